@@ -1,5 +1,6 @@
 """Names for the kinds of array that the package passes around, and their limits."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,14 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Labels: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = "Floats | csr_array"
+LinearMap: TypeAlias = Callable[[Floats], Floats]
+
+
+def inner(A: Floats, B: Floats) -> float:
+    """The sum of the products of corresponding entries, with no copy of either."""
+    if A.flags.f_contiguous:
+        A, B = A.T, B.T
+    return float(np.vdot(A, B))
 
 
 def unmasked(name: str, values: Any, dtype: Any = np.float64) -> NDArray[Any]:

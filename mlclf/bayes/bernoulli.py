@@ -8,8 +8,7 @@ from scipy import sparse
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.bayes.counting import DocumentNB
-from mlclf.bayes.fast.columns import multiplicity, narrow
-from mlclf.bayes.fast.sums import class_sums, class_totals, is_present
+from mlclf.bayes.fast.sums import Reading, class_totals, is_present
 from mlclf.bayes.linear_form import LinearForm
 from mlclf.bayes.smoothing import log_smooth
 from mlclf.checks.features import as_matrix, require_finite
@@ -70,35 +69,38 @@ class BernoulliNB(DocumentNB):
         require_finite(self, X)
         return X
 
-    def _count(self, X: Matrix, y: Integers, s: Floats, K: int) -> Floats:
+    def _table(self, X: Matrix) -> Reading:
+        """o_m, which is 1 if word m is present."""
+        return Reading(super()._table(X), is_present)
+
+    def _count(self, X: Reading, y: Integers, s: Floats, K: int) -> Floats:
         """n_km, the documents of class k that have word m; and n_k - n_km."""
-        X = narrow(X, self._used)
-        present, absent = counts = np.empty((2, K, X.shape[1]))
-        present[:] = class_sums(X, y, s, K, is_present)
-        if sparse.issparse(X):
+        present = X.class_sums(y, s, K)
+        if sparse.issparse(X.X):
             # Both sums take the rows in order, so "never absent" comes to exactly 0.
-            np.subtract(class_totals(y, s, K)[:, None], present, out=absent)
-        else:
-            absent[:] = class_sums(X, y, s, K, lambda values: values <= 0)
-        return counts
+            return np.array([present, class_totals(y, s, K)[:, None] - present])
+        return np.array([present, Reading(X.X, lambda x: x <= 0).class_sums(y, s, K)])
 
     @cached_property
-    def _smoothed(self) -> Floats:
+    def _log_psi(self) -> Floats:
         """log ψ_km and log(1 - ψ_km), where ψ_km = (n_km + α) / (n_k + 2α)."""
         N = self._N.transpose(1, 2, 0)  # the two outcomes last
         return log_smooth(N, self._alpha, V=2).transpose(2, 0, 1)
 
     @cached_property
-    def _form(self) -> LinearForm:
+    def _weights(self) -> LinearForm:
         """w_km = log ψ_km - log(1 - ψ_km), and b_k = Σ_m log(1 - ψ_km)."""
-        present, absent = self._smoothed
-        all_absent = absent * multiplicity(self._used, self.n_features_in_)
-        return LinearForm(gained=present, lost=absent, base=all_absent)
+        present, absent = self._log_psi
+        return LinearForm(present, replaced=absent, of_zeros=absent * self._words())
 
-    def _log_likelihood(self, X: Any) -> Floats:
-        """log p(x | k) = Σ_m o_m w_km + b_k, where o_m is 1 if word m is present."""
-        X = self._read(X, reset=False)
-        return self._form.log_likelihood(narrow(X, self._used), is_present)
+    def _words(self) -> Any:
+        """How many words each of the model's columns stands for."""
+        used, d = self._used, self.n_features_in_
+        return 1.0 if used is None else np.append(np.ones(len(used)), d - len(used))
+
+    def _log_likelihood(self, X: Reading) -> Floats:
+        """log p(x | k) = Σ_m o_m w_km + b_k."""
+        return X @ self._weights
 
     @property
     def feature_count_(self) -> Floats:
@@ -106,4 +108,4 @@ class BernoulliNB(DocumentNB):
 
     @property
     def feature_log_prob_(self) -> Floats:
-        return self._in_all_columns(self._smoothed[0])
+        return self._in_all_columns(self._log_psi[0])

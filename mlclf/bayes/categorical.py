@@ -14,12 +14,12 @@ from mlclf.arrays import Floats, Integers, Labels
 from mlclf.bayes.categories import ROUNDED, Category, as_known, in_order, merged
 from mlclf.bayes.counting import CountingNB
 from mlclf.bayes.fast.indicators import Indicators, indicate
-from mlclf.bayes.fast.sums import as_given, class_sums, class_totals
+from mlclf.bayes.fast.sums import Reading, class_totals
 from mlclf.bayes.linear_form import LinearForm
 from mlclf.bayes.smoothing import log_smooth
 from mlclf.checks.names import feature_name
 from mlclf.model import read_only
-from mlclf.numerics.columns import places
+from mlclf.numerics.used import places
 
 FEW_TERMS = 2**12  # up to which summing them beats setting up a matrix product
 UNSEEN = -1  # the column of a category that the model lacks
@@ -79,7 +79,7 @@ class CategoricalNB(CountingNB):
     # order. A feature with no columns was never stored in a sparse table: it was all 0.
     _features: Integers
     _values: list[Any]
-    _scorer = "_column"
+    _prepared = ("_log_theta", "_column")
 
     def _read(self, X: Any, *, reset: bool) -> Indicators:
         return indicate(self, X, reset=reset)
@@ -88,7 +88,7 @@ class CategoricalNB(CountingNB):
         """Count each class's rows that have each category."""
         earlier = [] if first else list(self._column)
         old, new = {m for m, _ in earlier}, {m for m, _ in X.categories}
-        parts = [(X.categories, class_sums(X.matrix(), y, s, K, as_given))]
+        parts = [(X.categories, X.matrix().class_sums(y, s, K))]
         if X.skips_zeros:
             parts.append(_count_zeros(X, sorted(old | new), y, s, K))
         if not first:
@@ -106,7 +106,7 @@ class CategoricalNB(CountingNB):
         np.add.at(self._sums.T, _look_up(self._column, given), N[:, seen].T)
 
     @cached_property
-    def _smoothed(self) -> Floats:
+    def _log_theta(self) -> Floats:
         """log θ: each feature's counts are smoothed over its own V categories."""
         N = self._N
         _, starts, sizes = np.unique(
@@ -119,18 +119,17 @@ class CategoricalNB(CountingNB):
             log_theta[:, columns] = log_smooth(N[:, columns], self._alpha, V)
         return log_theta
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def _log_likelihood(self, X: Indicators) -> Floats:
         """log p(x | k) = Σ_m log p(x_m | k)."""
-        X = self._read(X, reset=False)
-        gained = self._smoothed[:, self._find(X.categories, X.codes)]
-        if not X.skips_zeros and len(X.codes) * len(gained) <= FEW_TERMS:
-            return gained.T[X.codes.reshape(X.shape[0], -1)].sum(axis=1)
+        logs = self._log_theta[:, self._find(X.categories, X.codes)]
+        if not X.skips_zeros and len(X.codes) * len(logs) <= FEW_TERMS:
+            return logs.T[X.codes.reshape(X.shape[0], -1)].sum(axis=1)
         if not X.skips_zeros:
-            return LinearForm(gained).log_likelihood(X.matrix(), as_given)
+            return X.matrix() @ LinearForm(logs)
         features, zeros = self._zero_columns
-        lost = zeros[places(_features(X.categories), features)]
-        form = LinearForm(gained, self._smoothed[:, lost], self._smoothed[:, zeros])
-        return form.log_likelihood(X.matrix(), as_given)
+        replaced = zeros[places(_features(X.categories), features)]
+        form = LinearForm(logs, self._log_theta[:, replaced], self._log_theta[:, zeros])
+        return X.matrix() @ form
 
     @cached_property
     def _column(self) -> dict[Category, int]:
@@ -180,7 +179,7 @@ class CategoricalNB(CountingNB):
 
     @property
     def feature_log_prob_(self) -> tuple[Floats, ...]:
-        return self._by_feature(self._smoothed, self._smoothed[:, UNSEEN:])
+        return self._by_feature(self._log_theta, self._log_theta[:, UNSEEN:])
 
     def _by_feature(self, columns: Any, if_all_zero: Any) -> tuple[Any, ...]:
         ends = np.bincount(self._features, minlength=self.n_features_in_).cumsum()
@@ -201,7 +200,7 @@ def _count_zeros(
     parts = np.ones(len(columns)), columns, X.first
     stored = sparse.csr_array(parts, shape=(len(y), len(features)))
     # Both sums take the rows in order, so "never 0" comes to exactly 0.
-    N = class_totals(y, s, K)[:, None] - class_sums(stored, y, s, K, as_given)
+    N = class_totals(y, s, K)[:, None] - Reading(stored).class_sums(y, s, K)
     return _zeros(features), N
 
 

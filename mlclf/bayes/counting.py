@@ -16,7 +16,7 @@ from mlclf.model import read_only
 class CountingNB(NaiveBayes):
     """Naive Bayes whose sums are counts. The counts and alpha are all that it saves."""
 
-    _scorer = "_form"  # the cache that prediction reads
+    _prepared: tuple[str, ...] = ("_weights",)  # the caches that prediction reads
 
     def __init__(
         self, alpha: float = 1.0, *, priors: Any = None, class_weight: Any = None
@@ -28,16 +28,11 @@ class CountingNB(NaiveBayes):
     def _estimate(self) -> None:
         check_number("alpha", self.alpha, at_least=0)
         self._alpha = float(self.alpha)
-        self._prepare("_smoothed", self._scorer)
-
-    @cached_property
-    def _smoothed(self) -> Floats:
-        """The logarithms of the smoothed probabilities."""
-        raise NotImplementedError
+        self._prepare(*self._prepared)
 
     @property
     def _N(self) -> Floats:
-        """The counts, times the class weights."""
+        """What `_count` gave, added up over the chunks, times the class weights."""
         self._require_fitted()
         if (self._factors == 1).all():
             return self._sums
@@ -48,16 +43,16 @@ class DocumentNB(CountingNB):
     """A model of documents, whose log-likelihood is a `LinearForm` in the words."""
 
     @cached_property
-    def _form(self) -> LinearForm:
+    def _weights(self) -> LinearForm:
         raise NotImplementedError
 
     @property
     def coef_(self) -> Floats:
-        return self._in_all_columns(log_odds_if_two(self._form.weights()[0]))
+        return self._in_all_columns(log_odds_if_two(self._weights.finite()[0]))
 
     @property
     def intercept_(self) -> Floats:
-        b = self._form.weights()[1] + self.class_log_prior_
+        b = self._weights.finite()[1] + self.class_log_prior_
         return read_only(log_odds_if_two(b))
 
     def __sklearn_tags__(self) -> Tags:

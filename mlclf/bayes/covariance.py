@@ -5,16 +5,14 @@ divided by their standard deviations, so that neither rounding nor the test for 
 singular matrix depends on units.
 """
 
-from functools import reduce
-from operator import iadd
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.numerics.blocks import in_threads, row_blocks
+from mlclf.arrays import Floats, Matrix
+from mlclf.numerics.blocks import sum_blocks
 from mlclf.numerics.columns import shifted
 from mlclf.numerics.gram import weighted_gram
 
@@ -49,26 +47,20 @@ def correlation(X: Matrix, rows: Any, s: Floats, mu: Floats, sigma: Floats) -> F
     weighted = s.min() < s.max()
     s = s / s.max()
 
-    def scatter(members: Integers, s: Floats) -> Floats:
-        U = X[members]
+    def scatter(part: slice) -> Floats:
+        U, c = X[rows[part]], s[part]
         if sparse.issparse(U):
             U, r = deviations(U, mu, sigma)
             U.data /= unit[U.indices]
-            return weighted_gram(U, s) - np.outer(s.sum() * (r / unit), r / unit)
+            return weighted_gram(U, c) - np.outer(c.sum() * (r / unit), r / unit)
         U -= mu
         U /= unit
-        return weighted_gram(U, s) if weighted else U.T @ U
+        return weighted_gram(U, c) if weighted else U.T @ U
 
     # So many rows store as many entries as their scatter matrix has, and so repay it.
     width = max(X.size // X.shape[0], 1)
-    enough = 1 + d * d // width
-
-    def add_up(part: slice) -> Floats:
-        members, weights = rows[part], s[part]
-        blocks = row_blocks((len(members), width), BLOCK, max(enough, FEWEST_ROWS))
-        return reduce(iadd, (scatter(members[b], weights[b]) for b in blocks))
-
-    total = reduce(iadd, in_threads(add_up, (len(rows), width), enough))
+    enough = max(1 + d * d // width, FEWEST_ROWS)
+    total = sum_blocks(scatter, (len(rows), width), BLOCK, enough)
     total /= s.sum()
     return total
 

@@ -10,23 +10,22 @@ from scipy.spatial.distance import cdist
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.bayes.covariance import SingularError, Whitening, correlation, deviations
-from mlclf.bayes.fast.columns import narrow, occurring
 from mlclf.bayes.fast.distances import BLOCK, FEWEST_ROWS, Distances
 from mlclf.bayes.fast.moments import VARIANCE_FLOOR, class_moments, pool
-from mlclf.bayes.fast.sums import row_sums
+from mlclf.bayes.fast.sums import Reading
 from mlclf.bayes.generative import GenerativeClassifier, log_odds_if_two
-from mlclf.checks.features import as_matrix, check_features, require_finite
+from mlclf.checks.features import as_matrix, require_finite
 from mlclf.checks.labels import check_targets
 from mlclf.checks.names import feature_name
 from mlclf.checks.parameters import check_number
 from mlclf.model import read_only
-from mlclf.numerics.blocks import row_blocks
+from mlclf.numerics.blocks import stack_blocks
 from mlclf.numerics.threads import own_threads
+from mlclf.numerics.used import take_columns
 
 MOST_ENTRIES = 2**28  # in all of a model's covariance matrices: 2 GB
 LINEAR_UP_TO = 1e7  # a mean's squared distance; the linear form cancels such terms
-# Between these sizes, BLAS would start threads for products too small to repay them.
-FEW_PRODUCTS, MANY_FEATURES = 2**18, 512
+MANY_FEATURES = 512  # from which a factorisation repays the threads of BLAS
 
 
 class Discriminant(GenerativeClassifier):
@@ -54,12 +53,12 @@ class Discriminant(GenerativeClassifier):
         """
         check_number("shrinkage", self.shrinkage, at_least=0, at_most=1)
         with self._all_or_nothing():
-            X = check_features(self, X, reset=True)
+            X = self._read(X, reset=True)
             targets = check_targets(y, X.shape[0], sample_weight, self.class_weight)
             X, y, s = targets.select(X), targets.y, targets.s
             self.classes_, K = targets.classes, len(targets.classes)
-            self._used = occurring(X, np.zeros(0, np.intp))
-            X = narrow(X, self._used)
+            self._keep_columns(X, np.zeros(0, np.intp))
+            X = super()._table(X)
 
             n_k, mu, sigma = class_moments(X, y, s, K)
             self._set_priors(n_k.ravel())
@@ -81,7 +80,7 @@ class Discriminant(GenerativeClassifier):
                 scaled *= spread[:, None]
                 return scaled
 
-            with own_threads(_needs_one_blas_thread(X)):
+            with own_threads(X.shape[1] < MANY_FEATURES):
                 self._estimate(map(covariance, range(K)))
         return self
 
@@ -90,14 +89,12 @@ class Discriminant(GenerativeClassifier):
         self._require_fitted()
         return self._in_all_columns(self._mu)
 
-    def _read(self, X: Any) -> Matrix:
-        return self._varying(narrow(check_features(self, X, reset=False), self._used))
+    def _table(self, X: Matrix) -> Matrix:
+        return self._varying(super()._table(X))
 
     def _varying(self, A: Any) -> Any:
         """A without the features that were constant in training: they say nothing."""
-        if len(self._varies) == A.shape[-1]:
-            return A
-        return A[:, self._varies] if sparse.issparse(A) else A.take(self._varies, -1)
+        return take_columns(A, self._varies)
 
     def _require_room(self, matrices: int) -> None:
         d = len(self._varies)
@@ -210,13 +207,12 @@ class LinearDiscriminant(Discriminant):
         accurate = len(squares) == 2 or squares.max() < LINEAR_UP_TO
         return W, self.class_log_prior_ - squares / 2, accurate
 
-    def _log_likelihood(self, X: Any) -> Floats:
-        X = self._read(X)
-        centre = self._varying(self._centre)
-        squares = np.empty((X.shape[0], len(self.classes_)))
-        for rows in row_blocks(X.shape, BLOCK, FEWEST_ROWS):  # whitened rows are dense
-            white = self._whiten(X[rows], centre)
-            squares[rows] = cdist(white, self._white_means, "sqeuclidean")
+    def _log_likelihood(self, X: Matrix) -> Floats:
+        def measure(rows: slice) -> Floats:  # whitened rows are dense
+            white = self._whiten(X[rows], self._varying(self._centre))
+            return cdist(white, self._white_means, "sqeuclidean")
+
+        squares = stack_blocks(measure, X.shape, BLOCK, FEWEST_ROWS)
         return self._whiten.log_peak - squares / 2
 
     def _scores(self, X: Any) -> Floats:
@@ -227,11 +223,11 @@ class LinearDiscriminant(Discriminant):
         X = as_matrix(self, X, reset=False)
         if sparse.issparse(X) or self._used is not None:
             require_finite(self, X)
-            X, W = self._varying(narrow(X, self._used)), W[self._varies]
+            X, W = self._table(X), W[self._varies]
             U, r = deviations(X, self._varying(self._centre), self._whiten.sigma)
             z = U @ W - r @ W
         else:
-            z = row_sums(X, W, lambda block: block - self._centre)
+            z = Reading(X, lambda block: block - self._centre) @ W
             if not np.isfinite(z.sum()):  # a NaN or infinity in X shows in z
                 require_finite(self, X)
         return self._require_possible(z + b)
@@ -302,11 +298,9 @@ class QuadraticDiscriminant(Discriminant):
         ]
         return Distances(self._varying(self._mu), whitenings)
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def _log_likelihood(self, X: Matrix) -> Floats:
         """log p(x | k) = -½ Δ_k² - ½ log det(2π Σ_k), with Mahalanobis's distance Δ."""
-        X = self._read(X)
-        with own_threads(_needs_one_blas_thread(X)):
-            z = self._distances.squared(X)
+        z = self._distances.squared(X)
         z *= -0.5
         z += [whiten.log_peak for whiten in self._distances.whitenings]
         return z
@@ -315,8 +309,3 @@ class QuadraticDiscriminant(Discriminant):
     def covariance_(self) -> Floats:
         self._require_fitted()
         return self._in_given_units(np.array(self._scaled))
-
-
-def _needs_one_blas_thread(X: Matrix) -> bool:
-    n, d = X.shape
-    return n * d * d > FEW_PRODUCTS and d < MANY_FEATURES

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.bayes.fast.columns import narrow
 from mlclf.bayes.fast.diagonal import DiagonalDistances
 from mlclf.bayes.fast.moments import VARIANCE_FLOOR, Moments, class_moments, join, pool
 from mlclf.bayes.naive import NaiveBayes
@@ -70,7 +69,7 @@ class GaussianNB(NaiveBayes):
 
     def _count(self, X: Matrix, y: Integers, s: Floats, K: int) -> Floats:
         """The means μ_km and the standard deviations σ_km."""
-        _, mu, sigma = class_moments(narrow(X, self._used), y, s, K)
+        _, mu, sigma = class_moments(X, y, s, K)
         return np.array([mu, sigma])
 
     def _join(self, earlier: Floats, chunk: Floats, n_chunk: Floats) -> Floats:
@@ -89,9 +88,9 @@ class GaussianNB(NaiveBayes):
         self._sigma = np.maximum(sigma, floor, order="C")
         self._prepare("_distances", "_log_peak")
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def _log_likelihood(self, X: Matrix) -> Floats:
         """log p(x | k) = Σ_m [-(x_m - μ_km)² / (2 σ_km²) - log σ_km - ½ log 2π]."""
-        z = self._distances.squared(narrow(self._read(X, reset=False), self._used))
+        z = self._distances.squared(X)
         z *= -0.5
         z += self._log_peak
         return z

@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from mlclf.arrays import Floats, Integers
+from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.base import ProbabilisticClassifier
-from mlclf.bayes.fast.columns import widen
+from mlclf.checks.features import check_features
 from mlclf.checks.parameters import check_number
 from mlclf.model import read_only
+from mlclf.numerics.used import spread, with_stand_in
 
 PRIOR_ROUNDING = 1e-6  # by which given priors may miss a sum of 1
+WIDE = 2**15  # columns, below which to keep them all costs little
+ENTRIES_A_COLUMN = 8  # on average, above which few columns will be empty
 
 
 class GenerativeClassifier(ProbabilisticClassifier):
@@ -29,7 +32,7 @@ class GenerativeClassifier(ProbabilisticClassifier):
     class_count_: Floats
     class_prior_: Floats
     class_log_prior_: Floats
-    _used: Integers | None  # the columns that the model keeps; None for all
+    _used: Integers | None = None  # see `mlclf.numerics.used`
     _fixed = ("class_count_", "class_prior_", "class_log_prior_")
 
     # Why every class can find a row impossible, and the cure.
@@ -39,8 +42,26 @@ class GenerativeClassifier(ProbabilisticClassifier):
     )
 
     def _log_likelihood(self, X: Any) -> Floats:
-        """Check X and return log p(x | k), of shape (n, K)."""
+        """log p(x | k), of shape (n, K)."""
         raise NotImplementedError
+
+    def _read(self, X: Any, *, reset: bool) -> Any:
+        """X, checked."""
+        return check_features(self, X, reset=reset)
+
+    def _table(self, X: Any) -> Any:
+        """What `_read` gave, in the columns that the model keeps."""
+        return with_stand_in(X, self._used)
+
+    def _keep_columns(self, X: Matrix, earlier: Integers | None) -> None:
+        """Keep those used by X or `earlier`, if that leaves out most of them."""
+        d, self._used = X.shape[1], None
+        wide = not isinstance(X, np.ndarray) and d >= max(
+            WIDE, X.size / ENTRIES_A_COLUMN
+        )
+        if wide and earlier is not None:
+            used = np.union1d(earlier, X.indices)
+            self._used = used if len(used) < d / 2 else None
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """Return log P(k) + log p(x | k): shape (n, K), in the order of ``classes_``.
@@ -49,7 +70,7 @@ class GenerativeClassifier(ProbabilisticClassifier):
         """
         self._require_fitted()
         with np.errstate(over="ignore", invalid="ignore"):
-            z = self._log_likelihood(X)
+            z = self._log_likelihood(self._table(self._read(X, reset=False)))
         z += self.class_log_prior_  # z_k = log π_k + log p(x | k)
         if np.isnan(z.max()):  # a distance overflowed, and inf met -inf on the way
             z[np.isnan(z)] = -np.inf
@@ -71,15 +92,15 @@ class GenerativeClassifier(ProbabilisticClassifier):
 
     def _set_priors(self, n_k: Floats) -> None:
         """Take the priors from the user, or else from each class's total weight."""
-        prior = n_k if self.priors is None else self._given_priors() * (n_k > 0)
-        pi = prior / (prior.sum() or 1.0)
+        weights = n_k if self.priors is None else self._given_priors() * (n_k > 0)
+        pi = weights / (weights.sum() or 1.0)  # π_k = n_k / n
         with np.errstate(divide="ignore"):
             log_pi = np.log(pi)
         self._publish(class_count_=n_k, class_prior_=pi, class_log_prior_=log_pi)
 
     def _in_all_columns(self, A: Floats) -> Floats:
         """Values for the model's columns, as a published attribute with all d."""
-        return read_only(widen(A, self._used, self.n_features_in_).view())
+        return read_only(spread(A, self._used, self.n_features_in_).view())
 
     def _given_priors(self) -> Floats:
         labels = self.classes_.tolist()

@@ -1,8 +1,7 @@
 """Naive Bayes for word counts (book/laplace-smoothing.ipynb).
 
-The chapter's three steps are `_count`, `_smoothed` and `_log_likelihood`. `naive` runs
-the fit, and `generative` adds log π_k. You can read ``narrow(X, self._used)`` as X: it
-only leaves out the empty columns of a very wide table.
+The chapter's three steps are `_count`, `_log_theta` and `_log_likelihood`. `naive` runs
+the fit, `generative` adds log π_k, and `mlclf.base` predicts the largest score.
 """
 
 from functools import cached_property
@@ -12,8 +11,7 @@ from sklearn.utils import Tags
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.bayes.counting import DocumentNB
-from mlclf.bayes.fast.columns import narrow
-from mlclf.bayes.fast.sums import Reader, are_counts, class_sums
+from mlclf.bayes.fast.sums import Reading, are_counts
 from mlclf.bayes.linear_form import LinearForm
 from mlclf.bayes.smoothing import log_smooth
 from mlclf.checks.features import as_matrix, require_finite
@@ -70,25 +68,23 @@ class MultinomialNB(DocumentNB):
         "probability 0 without smoothing. Set alpha above 0"
     )
 
-    def _count(self, X: Matrix, y: Integers, s: Floats, K: int) -> Floats:
+    def _count(self, X: Reading, y: Integers, s: Floats, K: int) -> Floats:
         """N_km = Σ s_i x_im, over the documents i of class k."""
-        return class_sums(narrow(X, self._used), y, s, K, self._only_counts(X))
+        return X.class_sums(y, s, K)
 
     @cached_property
-    def _smoothed(self) -> Floats:
-        """log θ_km, where θ_km = (N_km + α) / (N_k + αV)."""
-        # Word by word in memory, as `LinearForm` wants it.
+    def _log_theta(self) -> Floats:
+        """θ_km = (N_km + α) / (N_k + αV), laid out in memory word by word."""
         return log_smooth(self._N, self._alpha, V=self.n_features_in_, order="F")
 
     @cached_property
-    def _form(self) -> LinearForm:
-        """The product X @ log θᵀ, in which 0 log 0 is 0."""
-        return LinearForm(self._smoothed)
+    def _weights(self) -> LinearForm:
+        """log θᵀ, made ready for a product in which 0 log 0 is 0."""
+        return LinearForm(self._log_theta)
 
-    def _log_likelihood(self, X: Any) -> Floats:
-        """log p(x | k) = Σ_m x_m log θ_km. Bayes' rule then adds log π_k."""
-        X = self._read(X, reset=False)
-        return self._form.log_likelihood(narrow(X, self._used), self._only_counts(X))
+    def _log_likelihood(self, X: Reading) -> Floats:
+        """log p(x | k) = Σ_m x_m log θ_km."""
+        return X @ self._weights
 
     @property
     def feature_count_(self) -> Floats:
@@ -96,14 +92,12 @@ class MultinomialNB(DocumentNB):
 
     @property
     def feature_log_prob_(self) -> Floats:
-        return self._in_all_columns(self._smoothed)
+        return self._in_all_columns(self._log_theta)
 
     def _read(self, X: Any, *, reset: bool) -> Matrix:
-        return as_matrix(self, X, reset=reset)  # `_only_counts` checks the values
+        return as_matrix(self, X, reset=reset)  # `_table` checks the values
 
-    def _only_counts(self, X: Matrix) -> Reader:
-        """A reader of X that refuses anything but counts."""
-
+    def _table(self, X: Matrix) -> Reading:
         def read(values: Any) -> Any:
             if not are_counts(values):
                 require_finite(self, X)
@@ -115,7 +109,7 @@ class MultinomialNB(DocumentNB):
                 )
             return values
 
-        return read
+        return Reading(super()._table(X), read)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

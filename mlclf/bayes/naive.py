@@ -9,19 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from mlclf.arrays import Floats, Integers, Labels
-from mlclf.bayes.fast.columns import occurring, widen
 from mlclf.bayes.fast.sums import class_totals
 from mlclf.bayes.generative import GenerativeClassifier
-from mlclf.checks.features import check_features
-from mlclf.checks.labels import (
-    NO_WEIGHT,
-    check_class_count,
-    check_labels,
-    check_sample_weight,
-    class_factors,
-    encode_labels,
-    require_two_classes,
-)
+from mlclf.checks import labels as checks
+from mlclf.numerics.used import spread
 
 
 class NaiveBayes(GenerativeClassifier):
@@ -35,10 +26,6 @@ class NaiveBayes(GenerativeClassifier):
     _sums: Floats  # (..., K, columns)
     _n_k: Floats  # (K,) each class's total sample weight
     _factors: Floats  # (K,) its class weight
-
-    def _read(self, X: Any, *, reset: bool) -> Any:
-        """Check X and return it in the form that the other methods take."""
-        return check_features(self, X, reset=reset)
 
     def _count(self, X: Any, y: Integers, s: Floats, K: int) -> Floats:
         """Reduce rows to the sums that the model needs. A weight may be 0."""
@@ -55,10 +42,10 @@ class NaiveBayes(GenerativeClassifier):
     def _add(self, X: Any, y: Integers, s: Floats, K: int, first: bool) -> None:
         """Add some rows to the sums."""
         before = np.zeros(0, np.intp) if first else self._used
-        self._used = occurring(X, before)
-        sums = self._count(X, y, s, K)
+        self._keep_columns(X, before)
+        sums = self._count(self._table(X), y, s, K)
         if not first:
-            earlier = widen(self._sums, before, self.n_features_in_, to=self._used)
+            earlier = spread(self._sums, before, self.n_features_in_, to=self._used)
             sums = self._join(earlier, sums, class_totals(y, s, K))
         self._sums = sums
 
@@ -91,8 +78,8 @@ class NaiveBayes(GenerativeClassifier):
         """Add a chunk, or start afresh with the `whole` of the data."""
         first = whole or not self.__sklearn_is_fitted__()
         X = self._read(X, reset=first)
-        labels, y = encode_labels(check_labels(y, X.shape[0]))
-        s = check_sample_weight(sample_weight, len(y))
+        labels, y = checks.encode_labels(checks.check_labels(y, X.shape[0]))
+        s = checks.check_sample_weight(sample_weight, len(y))
         n_k = class_totals(y, s, len(labels))
         earlier = labels[:0] if first else self.classes_
         named = _union(
@@ -101,13 +88,13 @@ class NaiveBayes(GenerativeClassifier):
         if len(named) > len(earlier):
             # A class that came before, or was declared, is no sign of an identifier.
             new = len(named) - len(earlier) if classes is None else 0
-            check_class_count(len(named), len(y), new=new)
+            checks.check_class_count(len(named), len(y), new=new)
         self._check_class_weight(named, complete=whole or classes is not None)
         if self.class_weight is not None:
             wanted = self._class_factors(labels, n_k) > 0
             s, n_k = s * wanted[y], n_k * wanted
         if whole and not n_k.any():
-            raise ValueError(NO_WEIGHT)
+            raise ValueError(checks.NO_WEIGHT)
 
         known = _union(earlier, labels[n_k > 0]) if classes is None else named
         K = len(known)
@@ -138,18 +125,18 @@ class NaiveBayes(GenerativeClassifier):
         if isinstance(self.class_weight, dict):
             text = isinstance(classes[0], str)
             if complete or any(isinstance(k, str) != text for k in self.class_weight):
-                class_factors(self.class_weight, classes, np.ones(len(classes)))
+                checks.class_factors(self.class_weight, classes, np.ones(len(classes)))
 
     def _class_factors(self, classes: Labels, n_k: Floats) -> Floats:
         class_weight = self.class_weight
         if isinstance(class_weight, dict):  # it may name classes that are yet to come
             class_weight = dict.fromkeys(classes.tolist(), 1.0) | class_weight
-        return class_factors(class_weight, classes, n_k)
+        return checks.class_factors(class_weight, classes, n_k)
 
     def _require_two_classes(self) -> None:
-        require_two_classes(self.classes_, weighted=True)
+        checks.require_two_classes(self.classes_, weighted=True)
         if not self.class_count_.any():
-            raise ValueError(NO_WEIGHT)
+            raise ValueError(checks.NO_WEIGHT)
         self._require_some_prior()
 
     def _scores(self, X: Any) -> Floats:
@@ -165,7 +152,7 @@ def _declared(classes: Any, labels: Labels) -> Labels:
         raise ValueError(
             f"classes must be a list of labels, but it is {classes!r:.60}."
         )
-    declared = np.unique(check_labels(classes, len(classes)))
+    declared = np.unique(checks.check_labels(classes, len(classes)))
     for label in set(labels.tolist()).difference(declared.tolist()):
         raise ValueError(f"y has the label {label!r}, but classes does not list it.")
     return declared

@@ -11,7 +11,6 @@ from mlclf.arrays import Floats, Integers, Labels
 from mlclf.base import Classifier
 from mlclf.bayes.bernoulli import BernoulliNB
 from mlclf.bayes.discriminant import LinearDiscriminant
-from mlclf.bayes.fast.columns import multiplicity
 from mlclf.bayes.generative import log_odds_if_two
 from mlclf.bayes.multinomial import MultinomialNB
 from mlclf.checks.features import sparse_if_stored_so
@@ -19,7 +18,7 @@ from mlclf.checks.sparse import check_sparse
 from mlclf.explanation.features import Features, through_pipeline
 from mlclf.linear.model import LinearClassifier
 from mlclf.multiclass import OneVsOne, OneVsRest, class_pairs
-from mlclf.numerics.columns import places
+from mlclf.numerics.used import places
 from mlclf.svm.classifier import SVM
 from mlclf.svm.kernels import Linear
 from mlclf.text.terms import Rules
@@ -98,8 +97,8 @@ def _absent(model: Any) -> Callable[[int, int], tuple[Floats, Any, float]]:
 
     @lru_cache(maxsize=16)
     def evidence(k: int, c: int) -> tuple[Floats, Any, float]:
-        difference = model._smoothed[1, k] - model._smoothed[1, c]
-        times = multiplicity(model._used, model.n_features_in_)
+        difference = model._log_psi[1, k] - model._log_psi[1, c]
+        times = model._words()
         return difference, times, (times * difference).sum()
 
     return evidence
@@ -109,9 +108,9 @@ def _weights(model: Any) -> tuple[Weights, Integers | None]:
     """The model's weights, and the columns that it stores if those are not all."""
     used = None if "coef_" in vars(model) else getattr(model, "_used", None)
     if isinstance(model, MultinomialNB):
-        W, b = model._smoothed, model.class_log_prior_
+        W, b = model._log_theta, model.class_log_prior_
     elif isinstance(model, BernoulliNB):
-        W, b = model._smoothed[0], model.class_log_prior_
+        W, b = model._log_psi[0], model.class_log_prior_
     elif isinstance(model, LinearDiscriminant):
         W, b = log_odds_if_two(model._weights[0].T), model.intercept_
     elif isinstance(model, LinearClassifier) and used is not None:

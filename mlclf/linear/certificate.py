@@ -12,14 +12,12 @@ however large C or the features are, so D(Q) certifies the point at which it end
 
 import numpy as np
 
-from mlclf.arrays import EPS, Floats
-from mlclf.linear.fast.products import inner
+from mlclf.arrays import EPS, Floats, inner
 from mlclf.linear.objective import Point, without_features
 from mlclf.linear.penalty import soft_threshold
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
+from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve
 
 LEAST_T = -0.9  # so that Q stays positive
-FLOOR = 1e-280  # stands in for a curvature that has underflowed
 
 
 def lower_bound(point: Point, dZ: Floats, near_rounding: bool = False) -> float:
@@ -40,8 +38,8 @@ def lower_bound(point: Point, dZ: Floats, near_rounding: bool = False) -> float:
         return -np.inf
 
     moved = np.multiply(sP, T, out=sP)  # s (Q - P)
-    slopes = loss.slopes + moved[-rows:]  # s (Q - Y)
-    sizes = np.abs(loss.slopes) + np.abs(moved[-rows:])
+    slopes = loss.P_minus_Y + moved[-rows:]  # s (Q - Y)
+    sizes = np.abs(loss.P_minus_Y) + np.abs(moved[-rows:])
     rounding = (8 + T.shape[1] ** 0.5) * EPS
     U = -(slopes @ problem.data.double)
     if problem.penalty.has_intercept:
@@ -59,7 +57,7 @@ def lower_bound(point: Point, dZ: Floats, near_rounding: bool = False) -> float:
     for coefficient in (1 / 2, -1 / 6, 1 / 3):
         KL += coefficient * inner(moved, T)
         moved *= T
-    return max(_dual(point, loss.value + inner(point.W1, U) - KL, U) for U in choices)
+    return max(_dual(point, loss.E + inner(point.W1, U) - KL, U) for U in choices)
 
 
 def _dual(point: Point, entropy: float, U: Floats) -> float:
@@ -85,7 +83,7 @@ def _intercept_correction(point: Point, sP: Floats, T: Floats) -> Floats:
     The condition is linear in a change of the intercepts, so one solve meets it.
     """
     loss, free = point.loss, point.loss.free
-    excess = loss.slopes.sum(axis=1) + np.einsum("kn,kn->k", sP, T)
+    excess = loss.P_minus_Y.sum(axis=1) + np.einsum("kn,kn->k", sP, T)
     H = -(sP @ loss.P[-len(sP) :].T)
     np.fill_diagonal(H, loss.curvatures.sum(axis=1))
     db = np.zeros((len(sP), 1))
@@ -99,7 +97,7 @@ def rounding_gap(point: Point, drift: float, negligible: float) -> float:
     Each term of a score may be out in its last digit, and an intercept by `drift`. A
     loss's second derivative along such a move is at most (2 move)² times the loss.
     """
-    W1, X1, slopes = np.abs(point.W1), point.problem.data.X1, point.loss.slopes
+    W1, X1, slopes = np.abs(point.W1), point.problem.data.X1, point.loss.P_minus_Y
     error = 2 * EPS * float(W1.sum(axis=1).max())  # no entry of X1 is above 1
     first, second = 2 * error, 4 * error**2  # since Σ |P - Y| is at most 2 E
     if first + second > negligible:  # worth a closer look, score by score

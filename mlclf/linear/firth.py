@@ -6,9 +6,6 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from mlclf.checks.features import check_features
-from mlclf.checks.labels import check_targets
-from mlclf.checks.parameters import check_flag, check_number
 from mlclf.convergence import print_progress, warn_unconverged
 from mlclf.linear.collinearity import redundant_features
 from mlclf.linear.diagnosis import collinearity_message
@@ -85,12 +82,8 @@ class FirthRegression(TwoClasses):
         X may be dense or sparse, and needs no scaling. A `sample_weight` of k counts
         as k copies of a row.
         """
-        check_number("max_iter", self.max_iter, whole=True, at_least=1)
-        check_flag("fit_intercept", self.fit_intercept)
-        check_flag("verbose", self.verbose)
-        X = check_features(self, X, reset=True)
-        targets = check_targets(y, X.shape[0], sample_weight, self.class_weight)
-        X, _ = targets.select(X), self._layout(targets.classes)
+        X, targets = self._examples(X, y, sample_weight)
+        self._layout(targets.classes)
         design = make_design(X, targets.s, bool(self.fit_intercept))
         if len(design.used) > MOST_EXACT:
             raise ValueError(

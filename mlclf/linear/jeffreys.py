@@ -6,18 +6,17 @@ prior. As weights grow det H falls to 0, which keeps them finite under separatio
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from mlclf.arrays import Floats, Matrix
 from mlclf.convergence import Progress
-from mlclf.linear.certificate import FLOOR
-from mlclf.linear.fast.direction import conjugate_gradients
 from mlclf.linear.loss import LogisticLoss, Outcomes
-from mlclf.linear.newton import ARMIJO, SHORTEST
+from mlclf.linear.newton import line_search
 from mlclf.numerics.blocks import row_blocks
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
 from mlclf.numerics.gram import CHUNK, FEWEST_ROWS, weighted_gram
+from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve, conjugate_gradients
 from mlclf.numerics.threads import check_interrupt
 
 NEAR, CONVERGED = 1e-8, 1e-16  # decrements, for each row and weight
@@ -28,10 +27,13 @@ class FirthPoint:
     """J and its derivatives at the weights w1."""
 
     def __init__(self, X1: Matrix, outcomes: Outcomes, w1: Floats) -> None:
-        self.X1, self.w1 = X1, w1
+        self.X1, self.outcomes, self.w1 = X1, outcomes, w1
         self.loss = LogisticLoss((X1 @ w1)[None], outcomes)
         self.U = cholesky(self.loss.hessian(X1, self.loss.free), FLOOR)  # H = UᵀU
-        self.J = self.loss.value - float(np.log(self.U.diagonal()).sum())
+        self.J = self.loss.E - float(np.log(self.U.diagonal()).sum())
+
+    def moved(self, delta: Floats, eta: float) -> "FirthPoint":
+        return FirthPoint(self.X1, self.outcomes, self.w1 + eta * delta)
 
     def newton_step(self, accuracy: float) -> tuple[Floats, float]:
         """Newton's direction δ, and the decrement -g·δ."""
@@ -44,7 +46,7 @@ class FirthPoint:
 
         # It is as if each row had h/2 more of each class, where h is its leverage.
         h = curvature * np.concatenate([(A * A).sum(axis=1) for _, A in whitened()])
-        g = (self.loss.slopes[0] + h * (p - q) / 2) @ X1
+        g = (self.loss.P_minus_Y[0] + h * (p - q) / 2) @ X1
         turning = curvature * (q - p)  # the derivative of the curvature
 
         def hessian_product(v: Floats) -> Floats:
@@ -71,17 +73,11 @@ def minimise_firth(
     for t in range(1, max_iter + 1):
         check_interrupt()
         delta, decrement = point.newton_step(min(ROUGHEST, relative**0.5))
-        eta, relative = 1.0, abs(decrement) / size
+        relative = abs(decrement) / size
         slack = NEAR * size * (relative < NEAR)  # a gain that rounding in det H hides
-        while True:
-            trial = FirthPoint(X1, outcomes, point.w1 + eta * delta)
-            if point.J - trial.J + slack >= ARMIJO * eta * decrement:
-                break
-            if (eta := eta / 2) < SHORTEST:
-                return point.w1, t, False
-        point = trial
+        eta, point = line_search(point, partial(point.moved, delta), decrement, slack)
         if progress is not None:
             progress(t, point.J, relative)
-        if relative < CONVERGED:
-            return point.w1, t, True
-    return point.w1, max_iter, False
+        if relative < CONVERGED or eta == 0:
+            break
+    return point.w1, t, relative < CONVERGED and eta > 0

@@ -24,7 +24,7 @@ SETTLED = 0.01  # the largest |T| in a step that proves overlap, with room for r
 
 
 def maximise_likelihood(
-    point: Point, max_iter: int, progress: Progress
+    point: Point, max_iter: int, progress: Progress | None
 ) -> tuple[Point, float, int]:
     """Return the best point, an estimate of its ``(E - E*) / E*``, and the steps taken.
 
@@ -41,7 +41,8 @@ def maximise_likelihood(
         start, undamped = point, steering.damping == 0
         step = newton_step(start, steering)
         point = take(start, step, steering)
-        progress(t, point.J, steering.decrement)
+        if progress is not None:
+            progress(t, point.J, steering.decrement)
         if separation.is_perfect(point):
             raise separation.Separated(completely=True)
         converged = steering.decrement < CONVERGED or steering.idle > 0

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.linear.fast.products import LinearMap, cast
+from mlclf.arrays import Floats, Integers, LinearMap, Matrix
+from mlclf.linear.fast.products import cast
 from mlclf.numerics.gram import kronecker_gram, weighted_gram
 
 
@@ -43,32 +43,32 @@ class Outcomes:
 
 
 class CrossEntropy:
-    """ℓᵢ = lse(zᵢ) - zᵢ[yᵢ], with P = softmax(Z). Its `value` is E.
+    """ℓᵢ = lse(zᵢ) - zᵢ[yᵢ], with P = softmax(Z).
 
     An example's own class is kept apart from the others. Then 1 - p is a sum of small
     numbers, not a difference of large ones, and a loss of 1e-30 keeps all its digits.
     """
 
     def __init__(self, Z: Floats, outcomes: Outcomes) -> None:
-        self.own, self.s = outcomes.own, outcomes.s
+        self.own, self.s = own, s = outcomes.own, outcomes.s
         # Every class but a pivot. Log-odds against a rare one would all be uncertain.
         self.free = np.flatnonzero(np.arange(len(Z)) != outcomes.totals.argmax())
-        P = np.subtract(Z, Z.max(axis=0), order="C")
-        z_own = P.take(self.own)
-        np.exp(P, out=P)
-        e_own = P.take(self.own)
-        P.ravel()[self.own] = 0.0
-        e_others = P.sum(axis=0)
-        P.ravel()[self.own] = e_own
-        total = e_own + e_others
-        P /= total
-        self.P, self.p_others = P, e_others / total
-        lse = np.log1p(e_others + (e_own - 1.0))
-        self.value = float(self.s @ (lse - z_own))
+        shifted = np.subtract(Z, Z.max(axis=0), order="C")  # so exp cannot overflow
+        z_own = shifted.take(own)
+        exp_Z = np.exp(shifted, out=shifted)
+        exp_own = exp_Z.take(own)
+        exp_Z.ravel()[own] = 0.0
+        exp_others = exp_Z.sum(axis=0)
+        exp_Z.ravel()[own] = exp_own
+
+        total = exp_own + exp_others
+        self.P, self.p_others = np.divide(exp_Z, total, out=exp_Z), exp_others / total
+        log_sum_exp = np.log1p(exp_others + (exp_own - 1.0))  # log(total)
+        self.E = float(s @ (log_sum_exp - z_own))
 
     @cached_property
-    def slopes(self) -> Floats:
-        """The gradient, s (P - Y)."""
+    def P_minus_Y(self) -> Floats:
+        """The gradient of each ℓᵢ, times its weight sᵢ."""
         P_minus_Y = self.P.copy()
         P_minus_Y.ravel()[self.own] = -self.p_others
         return np.multiply(self.s, P_minus_Y, out=P_minus_Y)
@@ -106,8 +106,8 @@ class CrossEntropy:
         sP = P * self.s.astype(dtype)
 
         def multiply(dZ: Floats) -> Floats:
-            change = self._less_its_mean(dZ, P)
-            return np.multiply(sP, change, out=change)
+            delta_minus_mean = self._less_its_mean(dZ, P)
+            return np.multiply(sP, delta_minus_mean, out=delta_minus_mean)
 
         return multiply
 
@@ -115,9 +115,9 @@ class CrossEntropy:
         """For those `rows` of W1: block (k, c) is Σ sᵢ pᵢₖ (⟦k = c⟧ - pᵢc) xᵢxᵢᵀ."""
         width = X1.shape[1]
         X1 = X1.tocsr() if isinstance(X1, sparse.sparray) else X1
-        H = kronecker_gram(X1, self.P[rows] * np.sqrt(self.s))
-        H *= -1.0
-        for j, k in enumerate(rows):  # afresh, because p - p² cancels when p is near 1
+        p_k_p_c = kronecker_gram(X1, self.P[rows] * np.sqrt(self.s))
+        H = np.negative(p_k_p_c, out=p_k_p_c)
+        for j, k in enumerate(rows):  # k = c, as p (1 - p): p - p² would cancel
             block = slice(j * width, (j + 1) * width)
             H[block, block] = weighted_gram(X1, self.curvatures[k])
         return H
@@ -149,7 +149,7 @@ class LogisticLoss:
         self.wrong = margin < 0
         e = np.copysign(z, -1.0)
         self.e = np.exp(e, out=e)
-        self.value = float(s @ np.log1p(e) - s @ np.minimum(margin, 0.0, out=margin))
+        self.E = float(s @ np.log1p(e) - s @ np.minimum(margin, 0.0, out=margin))
 
     @cached_property
     def P(self) -> Floats:
@@ -158,7 +158,7 @@ class LogisticLoss:
         return P
 
     @cached_property
-    def slopes(self) -> Floats:
+    def P_minus_Y(self) -> Floats:
         slopes = np.maximum(self.e, self.wrong)
         slopes /= -1.0 - self.e  # minus the other class's probability
         slopes *= self.sign

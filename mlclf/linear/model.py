@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.base import Classifier
 from mlclf.checks.features import check_features
+from mlclf.checks.labels import Targets, check_targets
+from mlclf.checks.parameters import check_flag, check_number
 from mlclf.model import read_only
-from mlclf.numerics.columns import take_columns
+from mlclf.numerics.used import take_columns, widened
 
 MOST_ZEROS = 2**15  # weights of unused features that a model stores without a thought
 
@@ -25,15 +26,6 @@ class _BuiltOnDemand:
         return read_only(widened(model._used_coef, model._used, model.n_features_in_))
 
 
-def widened(W: Floats, used: Integers, d: int) -> Floats:
-    """The weights of the `used` features, among zeros for the rest of the d."""
-    if len(used) == d:
-        return W
-    wide = np.zeros((len(W), d), order="F")  # as a sparse product reads them
-    wide[:, used] = W
-    return wide
-
-
 class LinearClassifier(Classifier):
     """Scores ``X @ coef_.T + intercept_``; one row of weights serves two classes."""
 
@@ -42,6 +34,17 @@ class LinearClassifier(Classifier):
     n_features_in_: int
     _used: Integers
     _used_coef: Floats
+
+    def _examples(
+        self: Any, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Matrix, Targets]:
+        """Check the settings that all these models have. Give the rows that count."""
+        check_number("max_iter", self.max_iter, whole=True, at_least=1)
+        check_flag("fit_intercept", self.fit_intercept)
+        check_flag("verbose", self.verbose)
+        X = check_features(self, X, reset=True)
+        targets = check_targets(y, X.shape[0], sample_weight, self.class_weight)
+        return targets.select(X), targets
 
     def _keep(self, W: Floats, b: Floats, used: Integers) -> None:
         """Publish the weights W of the `used` features, and the intercepts b."""
@@ -56,16 +59,15 @@ class LinearClassifier(Classifier):
     def _scores(self, X: Any) -> Floats:
         return self._scores_of(check_features(self, X, reset=False))
 
-    def _stored_columns(self, X: Matrix) -> Matrix:
-        """The columns of X whose weights are stored."""
+    def _stored(self) -> tuple[Floats, Integers | None]:
+        """The weights as they are kept, and their columns if those are not all."""
         if "coef_" in vars(self):
-            return X
-        used = self._used
-        return take_columns(X, used) if isinstance(X, sparse.sparray) else X[:, used]
+            return np.asarray(self.coef_), None
+        return self._used_coef, self._used
 
     def _scores_of(self, X: Matrix) -> Floats:
-        W = np.asarray(self.coef_) if "coef_" in vars(self) else self._used_coef
-        X = self._stored_columns(X)
+        W, used = self._stored()
+        X = take_columns(X, used)
         b = np.ravel(self.intercept_)
         if len(b) not in (1, len(W)):
             raise ValueError(

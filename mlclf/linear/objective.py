@@ -1,12 +1,10 @@
 """The objective J = ½‖W‖² + C E, and its derivatives (book/softmax-regression.ipynb).
 
-X1 is X with a column of ones, and W1 is W with the intercepts b as its last column.
-C travels with the examples' weights, so the loss is already C E. `ridge` says how much
-each column of W1 is penalised: in the chapter, 1 for a feature and 0 for the intercept.
-book/logistic-regression.ipynb derives the same for one row of weights.
+As in the chapter's code, X1 is X with a column of ones, W1 is W with the intercepts as
+its last column, and J is divided by C. So the `ridge` is 1 / C for a feature, and 0 for
+an intercept. book/logistic-regression.ipynb derives the same for one row of weights.
 
-E and P - Y are worked out in `loss`; the step and the stopping rule are in `newton`.
-A fit passes in rescaled features, and J divided by C Σ sᵢ: see `solver`.
+E, P - Y and E's Hessian are in `loss`; the step and the stopping rule are in `newton`.
 """
 
 from dataclasses import dataclass
@@ -15,10 +13,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlclf.arrays import Floats
-from mlclf.linear.fast.products import LinearMap, Products, cast
+from mlclf.arrays import Floats, LinearMap
+from mlclf.linear.fast.products import Products, cast
 from mlclf.linear.loss import Loss, Outcomes
 from mlclf.linear.penalty import Rescaled
+from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve
 
 
 @dataclass(frozen=True)
@@ -50,14 +49,14 @@ class Point:
 
 
 def softmax_objective(point: Point) -> float:
-    """J = ½‖W‖² + C E."""
-    return point.problem.penalty.value(point.W1) + point.loss.value
+    """½‖W‖² / C + E."""
+    return point.problem.penalty.value(point.W1) + point.loss.E
 
 
 def softmax_gradient(point: Point) -> Floats:
-    """∇J = W + C (P - Y)ᵀ X. The loss's `slopes` are C (P - Y)ᵀ."""
+    """W / C + (P - Y)ᵀ X."""
     ridge, X1 = point.problem.penalty.ridge, point.problem.data.double
-    return ridge * point.W1 + point.loss.slopes @ X1
+    return ridge * point.W1 + point.loss.P_minus_Y @ X1
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,17 @@ class Hessian:
             return H_delta
 
         return multiply
+
+    def inverse(self, dtype: DTypeLike = np.float64) -> LinearMap:
+        """The function g -> H⁻¹ g, by way of a Cholesky factor."""
+        H, A = self.in_pivot_form()
+        U, free = cholesky(H, FLOOR), self.point.loss.free
+
+        def solve(g: Floats) -> Floats:
+            beta = cholesky_solve(U, g[free].ravel()).reshape(len(free), -1)
+            return (A @ beta).astype(dtype, copy=False)
+
+        return solve
 
     def in_pivot_form(self) -> tuple[Floats, Floats]:
         """H for the log-odds β against one class, and the matrix A with W1 = A β.

@@ -59,12 +59,12 @@ class WarmFits:
         X, _, solver = self._prepared
         point, r = without_features(solver.problem(1.0)), self._model.l1_ratio
         penalty, squares = point.problem.penalty, solver.data.squares(np.float64)
-        slope = np.abs(point.g)[penalty.features] / penalty.unit / penalty.factor
+        slope = np.abs(point.g)[penalty.features] / penalty.unit / penalty.one_over_C
         diagonal = point.loss.curvatures @ squares
         curvature = diagonal[penalty.features] / penalty.unit**2
         if not slope.any():  # the weights are zero at any C
             return np.geomspace(1 / LASSO_SPAN, 1, STEPS)
-        first = FIRST_CURVATURE * penalty.factor / curvature.max() * (1 - r)
+        first = FIRST_CURVATURE * penalty.one_over_C / curvature.max() * (1 - r)
         if r / slope.max() < first:
             return first * np.geomspace(1, RIDGE_SPAN, STEPS)
         span = LASSO_SPAN if X.shape[0] > X.shape[1] else WIDE_LASSO_SPAN

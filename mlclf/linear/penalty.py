@@ -7,8 +7,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from mlclf.arrays import EPS, Floats
-from mlclf.linear.fast.products import inner
+from mlclf.arrays import EPS, Floats, inner
 
 
 class Penalty(ABC):
@@ -72,38 +71,38 @@ def soft_threshold(V: Floats, threshold: Floats | float) -> Floats:
 
 
 class Rescaled(Penalty):
-    """``factor * R(W1 * unit)``: a penalty for rescaled features, and free intercepts.
+    """``R(W1 * unit) / C``: the penalty for rescaled features, and free intercepts.
 
     A `Ridge` is smooth, and ``ridge * W1`` is then its gradient. Any other penalty has
     a `ridge` of zeros, and is left to the proximal step.
     """
 
     def __init__(
-        self, plain: Penalty, unit: Floats, factor: float, has_intercept: bool
+        self, plain: Penalty, unit: Floats, one_over_C: float, has_intercept: bool
     ) -> None:
-        self.plain, self.unit, self.factor = plain, unit, factor
+        self.plain, self.unit, self.one_over_C = plain, unit, one_over_C
         self.has_intercept, self.is_smooth = has_intercept, type(plain) is Ridge
         self.ridge = np.zeros(len(unit) + has_intercept)
         self.features = np.s_[:, : len(unit)]
         if self.is_smooth:
-            self.ridge[: len(unit)] = (factor**0.5 * unit) ** 2
+            self.ridge[: len(unit)] = (one_over_C**0.5 * unit) ** 2
 
     def value(self, W: Floats) -> float:
         if self.is_smooth:
             return 0.5 * inner(W, self.ridge * W)
-        return self.factor * self.plain.value(W[self.features] * self.unit)
+        return self.one_over_C * self.plain.value(W[self.features] * self.unit)
 
     def prox(self, V: Floats, eta: Floats) -> Floats:
         W, unit = V.copy(order="K"), self.unit
-        eta = eta[: len(unit)] * self.factor * unit * unit
+        eta = eta[: len(unit)] * self.one_over_C * unit * unit
         W[self.features] = self.plain.prox(V[self.features] * unit, eta) / unit
         return W
 
     def conjugate(self, U: Floats) -> float:
-        return self.factor * self.plain.conjugate(self._plain(U))
+        return self.one_over_C * self.plain.conjugate(self._plain(U))
 
     def reach(self, U: Floats) -> float:
         return 1.0 if self.is_smooth else self.plain.reach(self._plain(U))
 
     def _plain(self, U: Floats) -> Floats:
-        return U[self.features] / (self.factor * self.unit)
+        return U[self.features] / (self.one_over_C * self.unit)

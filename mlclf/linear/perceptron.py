@@ -6,14 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from mlclf.arrays import Integers, Matrix
-from mlclf.checks.features import check_features
-from mlclf.checks.labels import Targets, check_targets
-from mlclf.checks.parameters import check_flag, check_number
+from mlclf.checks.labels import Targets
 from mlclf.convergence import warn_unconverged
 from mlclf.linear.model import MOST_ZEROS, LinearClassifier
 from mlclf.linear.perceptron_rule import run_passes
-from mlclf.numerics.columns import row_parts, without_empty_columns
+from mlclf.numerics.columns import row_parts
 from mlclf.numerics.threads import check_interrupt
+from mlclf.numerics.used import without_empty_columns
 
 WORK_PER_CALL = 10**7  # products between chances to interrupt the compiled loop
 LIMIT = 1e100  # on the size of a feature, so that scores cannot overflow
@@ -83,12 +82,8 @@ class Perceptron(LinearClassifier):
         Any other is shared equally among ``min(ceil(k), 1000)`` copies, and scales
         their updates.
         """
-        check_number("max_iter", self.max_iter, whole=True, at_least=1)
-        check_flag("fit_intercept", self.fit_intercept)
-        check_flag("verbose", self.verbose)
-        X = check_features(self, X, reset=True)
-        targets = check_targets(y, X.shape[0], sample_weight, self.class_weight)
-        self._run(targets.select(X), targets)
+        X, targets = self._examples(X, y, sample_weight)
+        self._run(X, targets)
         self.classes_ = targets.classes
         if not self.converged_:
             warn_unconverged(
@@ -110,15 +105,22 @@ class Perceptron(LinearClassifier):
             raise ValueError(f"X has values too large, beyond {LIMIT:g}: rescale it.")
         b = np.zeros(1 if K == 2 else K)
         W = np.zeros((len(b), len(used)), order="C" if columns is None else "F")
-        state = targets.y, targets.s, W, b, bool(self.fit_intercept)
+        state = (
+            starts,
+            columns,
+            values,
+            targets.y,
+            targets.s,
+            W,
+            b,
+            bool(self.fit_intercept),
+        )
         at_once = 1 if self.verbose else 1 + WORK_PER_CALL // (K * (X.size + n))
         done, mistakes, converged = 0, 0, False
         while done < self.max_iter and not converged:
             check_interrupt()
             allowed = int(min(at_once, self.max_iter - done))
-            passes, new, converged = run_passes(
-                starts, columns, values, *state, allowed
-            )
+            passes, new, converged = run_passes(*state, allowed)
             done, mistakes = done + passes, mistakes + new
             if self.verbose:
                 print(f"pass {done:4d}   mistakes {new}", file=sys.stderr, flush=True)

@@ -8,10 +8,9 @@ momentum, solve that for any `Penalty`. The elastic net has a quicker way in
 
 import numpy as np
 
-from mlclf.arrays import Floats
-from mlclf.linear.certificate import FLOOR
-from mlclf.linear.fast.products import inner
+from mlclf.arrays import Floats, inner
 from mlclf.linear.objective import Hessian
+from mlclf.numerics.solving import FLOOR
 
 MOST_STEPS = 2000
 

@@ -11,16 +11,16 @@ from sklearn.utils import Tags
 
 from mlclf.arrays import Floats, Integers, Labels, Matrix
 from mlclf.base import ProbabilisticClassifier, per_class
-from mlclf.checks.features import check_features
-from mlclf.checks.labels import Targets, check_targets
-from mlclf.checks.parameters import check_flag, check_number
-from mlclf.convergence import print_progress, warn_if_short
+from mlclf.checks.labels import Targets
+from mlclf.checks.parameters import check_number
+from mlclf.convergence import warn_if_short
 from mlclf.linear.collinearity import Collinear, redundant_features
 from mlclf.linear.diagnosis import collinearity_message, separation_message
 from mlclf.linear.model import LinearClassifier
 from mlclf.linear.penalty import ElasticNet, Penalty, Ridge
 from mlclf.linear.separation import Separated
 from mlclf.linear.solver import Solution, Solver
+from mlclf.numerics.used import take_columns
 from mlclf.probability import log_softmax
 
 
@@ -42,7 +42,7 @@ class Regression(LinearClassifier, ProbabilisticClassifier):
         log_P = log_softmax(per_class(self._scores_of(X)))
         spread = -(np.exp(log_P) * np.expm1(log_P)).T * s
         likelihood = [] if y is None else [s @ log_P[np.arange(len(y)), y]]
-        sizes = spread @ abs(self._stored_columns(X))
+        sizes = spread @ abs(take_columns(X, self._stored()[1]))
         return np.append(sizes, [spread.sum(), s.sum(), *likelihood])
 
     def _finish(self, X: Matrix, targets: Targets, C: float) -> None:
@@ -80,6 +80,7 @@ class TwoClasses(Regression):
 class Penalised(Regression):
     """The fit that both models share; they differ in how they report the weights."""
 
+    penalty: Penalty | None = None
     duality_gap_: float
     n_iter_: int
 
@@ -88,6 +89,7 @@ class Penalised(Regression):
         C: float = 1.0,
         *,
         l1_ratio: float = 0.0,
+        penalty: Penalty | None = None,
         fit_intercept: bool = True,
         class_weight: Any = None,
         tol: float = 1e-6,
@@ -96,6 +98,7 @@ class Penalised(Regression):
     ) -> None:
         self.C = C
         self.l1_ratio = l1_ratio
+        self.penalty = penalty
         self.fit_intercept = fit_intercept
         self.class_weight = class_weight
         self.tol = tol
@@ -103,7 +106,16 @@ class Penalised(Regression):
         self.verbose = verbose
 
     def _penalty(self) -> Penalty:
-        return Ridge() if self.l1_ratio == 0 else ElasticNet(float(self.l1_ratio))
+        check_number("l1_ratio", self.l1_ratio, at_least=0, at_most=1)
+        if self.penalty is None:
+            return ElasticNet(float(self.l1_ratio)) if self.l1_ratio else Ridge()
+        if not isinstance(self.penalty, Penalty) or self.l1_ratio:
+            raise ValueError(
+                f"penalty is {self.penalty!r}, and l1_ratio is {self.l1_ratio}. For L1 "
+                "set l1_ratio=1 alone, and for no penalty C=numpy.inf. For one of your "
+                "own, give only an instance of mlclf.linear.penalty.Penalty."
+            )
+        return self.penalty
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Minimise the objective on the examples X, with labels y.
@@ -128,15 +140,11 @@ class Penalised(Regression):
     ) -> tuple[Matrix, Targets, Solver]:
         """The part of a fit that serves for every C."""
         check_number("C", self.C, above=0, allow_inf=True)
-        check_number("l1_ratio", self.l1_ratio, at_least=0, at_most=1)
         check_number("tol", self.tol, above=0)
-        check_number("max_iter", self.max_iter, whole=True, at_least=1)
-        check_flag("fit_intercept", self.fit_intercept)
-        check_flag("verbose", self.verbose)
-        X = check_features(self, X, reset=True)
-        targets = check_targets(y, X.shape[0], sample_weight, self.class_weight)
-        X, (rows, _) = targets.select(X), self._layout(targets.classes)
-        penalty = Ridge() if np.isinf(self.C) else self._penalty()  # C=inf has none
+        penalty = self._penalty()
+        X, targets = self._examples(X, y, sample_weight)
+        rows, _ = self._layout(targets.classes)
+        penalty = Ridge() if np.isinf(self.C) else penalty  # C=inf has none
         settings = rows, penalty, bool(self.fit_intercept), float(self.C)
         return X, targets, Solver(X, targets.y, targets.s, *settings)
 
@@ -145,11 +153,9 @@ class Penalised(Regression):
     ) -> Solution:
         """The rest of a fit, from the `W1` of an earlier solution if there is one."""
         C, (_, pivot) = float(self.C), self._layout(targets.classes)
-        design, progress = solver.design, print_progress if self.verbose else None
+        design, verbose = solver.design, bool(self.verbose)
         try:
-            solution = solver.solve(
-                C, self.tol, self.max_iter, start=start, pivot=pivot, progress=progress
-            )
+            solution = solver.solve(C, self.tol, self.max_iter, start, pivot, verbose)
         except Separated as found:
             message = separation_message(self, design, targets, found.completely)
             raise ValueError(message) from None
@@ -178,6 +184,9 @@ class LogisticRegression(TwoClasses, Penalised):
     l1_ratio : float
         r, from 0 to 1, which makes the penalty ``(1 - r)/2 ‖w‖² + r ‖w‖₁``. Above 0,
         some weights are exactly zero; which ones depends on the features' units.
+    penalty : Penalty, optional
+        One of your own, in place of those two: an instance of a subclass of
+        ``mlclf.linear.penalty.Penalty``. Its fit is certified like any other.
     fit_intercept : bool
         Whether to fit b, which is never penalised.
     class_weight : None, "balanced" or dict
@@ -232,6 +241,9 @@ class SoftmaxRegression(Penalised):
     l1_ratio : float
         r, from 0 to 1, which makes the penalty ``(1 - r)/2 ‖w‖² + r ‖w‖₁``. Above 0,
         some weights are exactly zero; which ones depends on the features' units.
+    penalty : Penalty, optional
+        One of your own, in place of those two: an instance of a subclass of
+        ``mlclf.linear.penalty.Penalty``. Its fit is certified like any other.
     fit_intercept : bool
         Whether to fit b, which is never penalised.
     class_weight : None, "balanced" or dict
@@ -274,6 +286,7 @@ class SoftmaxRegression(Penalised):
         pivot: Any = None,
         *,
         l1_ratio: float = 0.0,
+        penalty: Penalty | None = None,
         fit_intercept: bool = True,
         class_weight: Any = None,
         tol: float = 1e-6,
@@ -283,6 +296,7 @@ class SoftmaxRegression(Penalised):
         super().__init__(
             C,
             l1_ratio=l1_ratio,
+            penalty=penalty,
             fit_intercept=fit_intercept,
             class_weight=class_weight,
             tol=tol,

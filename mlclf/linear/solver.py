@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlclf.arrays import EPS, Floats, Integers, Matrix
-from mlclf.convergence import Progress
+from mlclf.convergence import print_progress
 from mlclf.linear.certificate import rounding_gap
 from mlclf.linear.fast.design import make_design
 from mlclf.linear.fast.head_start import head_start
@@ -20,7 +20,6 @@ from mlclf.numerics.threads import own_threads
 LIMIT = 1e200  # on C Σ sᵢ times a feature's squared range, and on the weights' ratio
 HEAVY = 10  # times the typical weight of a row
 FINEST = 1e-13  # the least gap to aim for unasked
-TINY = 10**5  # entries times K², below which BLAS keeps to one thread by itself
 HUGE = 10**8  # entries times K + 8, above which BLAS's threads repay their waiting
 
 
@@ -56,7 +55,7 @@ class Solver:
             raise ValueError(
                 f"The rows' weights differ by a factor of more than {LIMIT:g}."
             )
-        # J is divided by C Σ sᵢ, which keeps the loss near 1, in reach of float32.
+        # C takes over the weights' total, so that E stays near 1, in reach of float32.
         self.total, self.penalty, self.rows = float(s.sum()), penalty, rows
         # A few heavy rows can swamp the relative gap, so hold it to the rest's share.
         typical = np.median(s) if s.max() > HEAVY * s.min() else s.max()
@@ -73,18 +72,18 @@ class Solver:
 
     def problem(self, C: float) -> Problem:
         """The objective, over C Σ sᵢ, in the design's units."""
-        unit, factor = 1 / self.design.scale, 1 / C / self.total
-        if np.inf > C and not (factor**0.5 * unit.min(initial=1)) ** 2 * LIMIT > 1:
+        unit, one_over_C = 1 / self.design.scale, 1 / C / self.total
+        if np.inf > C and not (one_over_C**0.5 * unit.min(initial=1)) ** 2 * LIMIT > 1:
             raise ValueError(
                 "The penalty is too small to represent: C times the total weight times "
                 f"a feature's squared range exceeds {LIMIT:g}. Lower C or rescale the "
                 "features; for no penalty, use C=numpy.inf."
             )
-        if factor == np.inf:
+        if one_over_C == np.inf:
             raise ValueError("C times the total weight is too small for float64.")
         if self.mirrored:
-            unit, factor = unit / 2, 2 * factor
-        penalty = Rescaled(self.penalty, unit, factor, self.design.has_intercept)
+            unit, one_over_C = unit / 2, 2 * one_over_C
+        penalty = Rescaled(self.penalty, unit, one_over_C, self.design.has_intercept)
         return Problem(self.data, self.outcomes, self.loss, penalty)
 
     # A trial step may overflow; the line search rejects it, and the gap checks all.
@@ -94,10 +93,9 @@ class Solver:
         C: float,
         tol: float,
         max_iter: int,
-        *,
-        start: Floats | None = None,
-        pivot: int | None = None,
-        progress: Progress | None = None,
+        start: Floats | None,
+        pivot: int | None,
+        verbose: bool,
     ) -> Solution:
         """Minimise ``R(W) + C Σ sᵢ ℓᵢ``, from the weights `start` if they are given.
 
@@ -109,20 +107,19 @@ class Solver:
             return Solution(*nothing, gap=0.0, n_iter=0, W1=point.W1)
 
         def report(step: int, J: float, gap: float) -> None:
-            if progress is not None:
-                progress(step, J * (C if np.inf > C else 1) * self.total, gap)
+            print_progress(step, J * (C if np.inf > C else 1) * self.total, gap)
 
-        size, K = self.data.X1.size, self.outcomes.K
-        is_huge = size * (K + 8) > HUGE and not self.data.is_sparse
-        with own_threads(size * K**2 > TINY and not is_huge):
+        progress = report if verbose else None
+        is_huge = self.data.X1.size * (self.outcomes.K + 8) > HUGE
+        with own_threads(self.data.is_sparse or not is_huge):
             if np.inf == C:
-                point, gap, n_iter = maximise_likelihood(point, max_iter, report)
+                point, gap, n_iter = maximise_likelihood(point, max_iter, progress)
             else:
                 warm = head_start(point) if start is None else Point(problem, start)
                 point = warm if warm.J < point.J else point
                 # Half of tol is kept for rounding.
                 aim = max(tol / 2 * self.ordinary, min(tol / 2, FINEST), 2 * EPS)
-                point, gap, n_iter = minimise(point, aim, max_iter, report)
+                point, gap, n_iter = minimise(point, aim, max_iter, progress)
 
         W1 = np.vstack([-point.W1, point.W1]) / 2 if self.mirrored else point.W1
         W, b, drift = self.design.published_weights(

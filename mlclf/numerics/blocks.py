@@ -1,32 +1,52 @@
-"""Cutting a table's rows into blocks for the cache, and into runs for threads."""
+"""Working through a table in blocks of rows, which stay in the processor's cache."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from itertools import pairwise
+from operator import iadd
+from typing import Any
 
-from mlclf.numerics.threads import map_on_threads
+import numpy as np
 
-Result = TypeVar("Result")
+from mlclf.numerics.threads import map_on_threads, own_threads
 
-TASK = 2**21  # entries of X that are worth a thread
+TASK = 2**21  # entries of a table that are worth a thread
+MOST_TASKS = 16
 
 
-def row_blocks(
-    shape: tuple[int, ...], entries: int, fewest: int = 32
-) -> Iterator[slice]:
+def row_blocks(shape: tuple[int, ...], entries: int, fewest: int = 32) -> list[slice]:
     """Cut a matrix into blocks of about so many entries, or of `fewest` rows."""
     n, d = shape
     step = max(fewest, entries // max(d, 1))
-    return (slice(start, start + step) for start in range(0, n, step))
+    return [slice(start, start + step) for start in range(0, n, step)]
 
 
-def in_threads(
-    work: Callable[[slice], Result], shape: tuple[int, ...], fewest: int = 32
-) -> list[Result]:
-    """Apply `work` to 1, 2, 4, 8 or 16 equal runs of rows, whatever the cores."""
-    n, d = shape
-    worthwhile = min(n * d // TASK, n // fewest, 16)
-    if worthwhile < 2:
-        return [work(slice(0, n))]
-    count = 1 << worthwhile.bit_length() - 1
-    runs = [slice(n * j // count, n * (j + 1) // count) for j in range(count)]
-    return map_on_threads(work, runs, worthwhile=True)
+def in_blocks(
+    combine: Callable[[Iterable[Any]], Any],
+    work: Callable[[slice], Any],
+    shape: tuple[int, ...],
+    entries: int,
+    fewest: int = 32,
+) -> Any:
+    """``combine(map(work, row_blocks(...)))``, with runs of blocks shared by threads.
+
+    The runs depend on the shape alone, so the cores do not change how a sum rounds.
+    """
+    blocks = row_blocks(shape, entries, fewest) or [slice(0)]
+    most = min(shape[0] * shape[1] // TASK, len(blocks), MOST_TASKS)
+    with own_threads(shape[0] > 1):
+        if most < 2:
+            return combine(map(work, blocks))
+        count = 2 ** (most.bit_length() - 1)  # so that the cores get equal shares
+        cuts = pairwise(len(blocks) * j // count for j in range(count + 1))
+        runs = [map(work, blocks[start:end]) for start, end in cuts]
+        return combine(map_on_threads(combine, runs))
+
+
+def _stacked(parts: Iterable[Any]) -> Any:
+    parts = list(parts)
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+sum_blocks = partial(in_blocks, partial(reduce, iadd))
+stack_blocks = partial(in_blocks, _stacked)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlclf.arrays import Floats, Integers, Matrix
+from mlclf.arrays import Floats, Matrix
 from mlclf.numerics.compiler import compiled
 
 FAR_MEAN = 0.995  # of a column's root mean square
@@ -174,55 +174,3 @@ def _sparse_product(
 def gram_of(X: Matrix) -> Floats:
     """The dot products of the rows of X with one another."""
     return product(X, X.T)
-
-
-def places(columns: Integers, used: Integers) -> Integers:
-    """The position of each column among the sorted `used`; ``len(used)`` if absent."""
-    found = used.searchsorted(columns)
-    return np.where(np.append(used, -1)[found] == columns, found, len(used))
-
-
-def take_columns(X: sparse.csr_array, used: Integers) -> sparse.csr_array:
-    """``X[:, used]`` for sorted columns, at a cost that ignores how many X has."""
-    if X.shape[1] <= X.nnz:
-        return X[:, used]
-    columns = places(X.indices, used).astype(X.indices.dtype)
-    kept = np.flatnonzero(columns < len(used))
-    starts = kept.searchsorted(X.indptr).astype(X.indptr.dtype)
-    parts = X.data[kept], columns[kept], starts
-    return sparse.csr_array(parts, shape=(X.shape[0], len(used)))
-
-
-def without_empty_columns(X: sparse.csr_array) -> tuple[sparse.csr_array, Integers]:
-    """The columns of X that store an entry, and their positions."""
-    if X.shape[1] <= X.nnz:
-        used = np.flatnonzero(np.bincount(X.indices))
-    else:
-        used = np.unique(X.indices)
-    return X if len(used) == X.shape[1] else take_columns(X, used), used
-
-
-def used_columns(X: Matrix) -> Integers | None:
-    """The columns with entries, if X is sparse and has more columns than entries."""
-    if isinstance(X, np.ndarray) or X.shape[1] <= X.nnz:
-        return None
-    return np.unique(X.indices)
-
-
-def narrowed(X: Matrix, used: Integers | None) -> Matrix:
-    """X with only the `used` columns, and a last one for the length of all the rest.
-
-    That keeps its dot products with, and distances from, rows that use no others.
-    """
-    if used is None:
-        return X
-    X = sparse.csr_array(X)
-    squares = np.where(places(X.indices, used) < len(used), 0.0, X.data) ** 2
-    rest = np.sqrt(np.bincount(X.tocoo().row, squares, minlength=X.shape[0]))
-    parts = take_columns(X, used), sparse.csr_array(rest[:, None])
-    return sparse.hstack(parts, format="csr")
-
-
-def widened(W: sparse.csr_array, used: Integers, d: int) -> sparse.csr_array:
-    """Put the columns of W back at the positions `used`, among d columns."""
-    return sparse.csr_array((W.data, used[W.indices], W.indptr), shape=(W.shape[0], d))

@@ -1,10 +1,13 @@
 """The one way to compile a loop. Numba is imported only when one is first called."""
 
 from collections.abc import Callable
-from functools import update_wrapper
-from typing import Any, ClassVar, TypeVar, cast
+from functools import wraps
+from types import FunctionType
+from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+can_cache = True  # until the disk refuses
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
@@ -13,38 +16,31 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     Such functions may call one another. A cache that cannot be used is done without.
     """
 
-    def decorate(function: Function) -> Function:
-        return cast(Function, _Compiled(function, options))
+    def decorate(function: Any) -> Any:
+        built: dict[bool, Any] = {}
+
+        def build(cache: bool) -> Any:
+            from numba import njit
+
+            names = dict(function.__globals__)
+            for name in function.__code__.co_names:  # it must see Numba's own functions
+                if hasattr(names.get(name), "build_with_numba"):
+                    names[name] = names[name].build_with_numba(cache)
+            bound = FunctionType(function.__code__, names)
+            return built.setdefault(
+                cache, njit(cache=cache, nogil=True, **options)(bound)
+            )
+
+        @wraps(function)
+        def call(*arguments: Any) -> Any:
+            global can_cache
+            try:
+                return (built.get(can_cache) or build(can_cache))(*arguments)
+            except (OSError, RuntimeError):  # a full disk, or no folder to write to
+                can_cache = False  # the loop itself has not begun
+                return build(False)(*arguments)
+
+        vars(call)["build_with_numba"] = build
+        return call
 
     return decorate
-
-
-class _Compiled:
-    can_cache: ClassVar[bool] = True
-
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        update_wrapper(self, function)
-        # Under these names, Numba finds what it needs for inline="always".
-        self.py_func, self.targetoptions = function, {"nogil": True, **options}
-        self._dispatchers: dict[bool, Any] = {}
-
-    def dispatcher(self) -> Any:
-        cache = _Compiled.can_cache
-        if cache not in self._dispatchers:
-            from numba import njit, typeof
-            from numba.extending import typeof_impl
-
-            typeof_impl.register(_Compiled, lambda f, _: typeof(f.dispatcher()))
-            try:
-                made = njit(cache=cache, **self.targetoptions)(self.py_func)
-            except RuntimeError:  # there is no folder that Numba may write to
-                made = njit(**self.targetoptions)(self.py_func)
-            self._dispatchers.setdefault(cache, made)
-        return self._dispatchers[cache]
-
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        try:
-            return self.dispatcher()(*arguments, **named)
-        except OSError:  # a full disk, say: the loop itself has not begun
-            _Compiled.can_cache = False
-            return self.dispatcher()(*arguments, **named)

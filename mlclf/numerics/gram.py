@@ -3,9 +3,8 @@
 They are summed some rows at a time, so that no temporary array is as large as X.
 """
 
-import operator
-from collections.abc import Iterator
 from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -15,36 +14,26 @@ from mlclf.arrays import Floats, Matrix
 from mlclf.numerics.blocks import row_blocks
 
 CHUNK = 2**15  # numbers in a temporary array that should stay in the cache
+SPARSE_CHUNK = 2**19  # more, since SciPy is slow to slice
 FEWEST_ROWS = 512  # in a piece, or adding up the pieces would outlast making them
 FAIRLY_FULL = 0.05  # the share of non-zeros above which a dense XᵀX is the quicker
-NARROW = 32  # columns, up to which BLAS's general product beats its symmetric one
 
 
 def weighted_gram(X: Matrix, c: Floats) -> Floats:
     """Σ cᵢ xᵢxᵢᵀ as a dense matrix, for weights c that are not negative."""
-    if isinstance(X, sparse.sparray) or X.shape[1] > NARROW:
-        return kronecker_gram(X, np.sqrt(c)[None, :])
-    grams = ((part.T * c[rows]) @ part for rows, part in _pieces(X, 1))
-    return reduce(operator.iadd, grams)
+    return kronecker_gram(X, np.sqrt(c)[None, :])
 
 
-def kronecker_gram(X: Matrix, A: Floats) -> Floats:
+def kronecker_gram(X: Any, A: Floats) -> Floats:
     """The dense matrix whose block (k, c) is Σ A[k, i] A[c, i] xᵢxᵢᵀ."""
-    pieces = _pieces(X, len(A))
-    grams = (_gram(_row_products(A[:, rows], part)) for rows, part in pieces)
-    return reduce(operator.iadd, grams)
-
-
-def _pieces(X: Matrix, K: int) -> Iterator[tuple[slice, Matrix]]:
-    """X, some rows at a time. Fairly full ones are filled in, which suits BLAS."""
-    n, width = X.shape
-    if not isinstance(X, sparse.sparray):
-        slices = row_blocks((n, K * width), CHUNK, FEWEST_ROWS)
-        return ((rows, X[rows]) for rows in slices)
-    X, full = X.tocsr(), X.size > FAIRLY_FULL * n * width
-    row = K * (width if full else X.size // n)
-    slices = row_blocks((n, row + 8), 16 * CHUNK, FEWEST_ROWS)  # SciPy is slow to slice
-    return ((rows, X[rows].toarray() if full else X[rows]) for rows in slices)
+    (n, width), entries, fill = X.shape, CHUNK, False
+    if isinstance(X, sparse.sparray):
+        X, entries, fill = X.tocsr(), SPARSE_CHUNK, X.size > FAIRLY_FULL * n * width
+        width = width if fill else X.size // n + 1
+    blocks = row_blocks((n, len(A) * width), entries, FEWEST_ROWS)
+    parts = (X[rows].toarray() if fill else X[rows] for rows in blocks)
+    products = map(_row_products, (A[:, rows] for rows in blocks), parts)
+    return reduce(iadd, map(_gram, products))
 
 
 def _gram(V: Any) -> Floats:

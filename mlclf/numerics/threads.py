@@ -1,11 +1,12 @@
 """Independent pieces of work, spread over the cores that BLAS would have used."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
+from itertools import repeat
 from threading import Lock, local
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _cores = Lock()  # held by the one caller whose threads have the cores
-_thread = local()  # that caller has a `pool`, and each of its workers a `caller`
+_thread = local()  # that caller has the `counts` of BLAS; each worker, a `caller`
 
 
 class Caller:
@@ -46,15 +47,9 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-def _thread_count() -> int:
-    """As many threads as BLAS may use."""
-    if counts := [blas.num_threads for blas in _blas().lib_controllers]:
-        return min(counts)
-    # threadpoolctl cannot see Apple's Accelerate, whose limit is in this variable.
-    from joblib import cpu_count
-
-    limit = os.environ.get("VECLIB_MAXIMUM_THREADS", "")
-    return (int(limit) if limit.isdecimal() else 0) or cpu_count()
+def _limit_blas(counts: Iterable[int] = repeat(1)) -> None:
+    for library, count in zip(_blas().lib_controllers, counts, strict=False):
+        library.set_num_threads(count)
 
 
 @contextmanager
@@ -68,36 +63,38 @@ def own_threads(worthwhile: bool = True) -> Iterator[None]:
         yield
         return
     try:
-        count = _thread_count()
-        caller = Caller()
-        pool = ThreadPoolExecutor(count, initializer=_begin, initargs=(caller,))
-        with _blas().limit(limits=1), pool, caller:
-            try:
-                _thread.pool = pool if count > 1 else None
-                yield
-            finally:
-                _thread.pool = None
+        _thread.counts = [library.num_threads for library in _blas().lib_controllers]
+        _limit_blas()
+        yield
     finally:
+        _limit_blas(vars(_thread).pop("counts", ()))
         _cores.release()
 
 
-def _begin(caller: Caller) -> None:
-    _thread.caller = caller
-    _blas().limit(limits=1)  # some builds of BLAS keep a limit for each thread
+def _spare_cores() -> int:
+    """As many as BLAS had, if it is this thread that holds it."""
+    if counts := getattr(_thread, "counts", [1]):
+        return min(counts)
+    # threadpoolctl cannot see Apple's Accelerate, whose limit is in this variable.
+    from joblib import cpu_count
+
+    limit = os.environ.get("VECLIB_MAXIMUM_THREADS", "")
+    return (int(limit) if limit.isdecimal() else 0) or cpu_count()
 
 
 def map_on_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], worthwhile: bool
+    work: Callable[[Item], Result], items: Sequence[Item], worthwhile: bool = True
 ) -> list[Result]:
     """Return ``[work(item) for item in items]``, on threads if that is `worthwhile`."""
     if not (worthwhile and len(items) > 1):
-        return [work(item) for item in items]
+        return list(map(work, items))
     with own_threads():
-        pool = getattr(_thread, "pool", None)
-        if pool is None:
-            return [work(item) for item in items]
+        if (count := _spare_cores()) == 1:
+            return list(map(work, items))
         context = copy_context()  # it holds NumPy's error state, which a thread lacks
-        return list(pool.map(lambda item: context.copy().run(work, item), items))
+        # Some builds of BLAS keep a limit for each thread.
+        with ThreadPoolExecutor(count, initializer=_limit_blas) as pool, Caller() as me:
+            return list(pool.map(lambda i: context.copy().run(me.run, work, i), items))
 
 
 def check_interrupt() -> None:

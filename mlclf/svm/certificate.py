@@ -49,37 +49,39 @@ def duality_gap(
     lam: Floats,
     upper: Floats,
     inside: Floats,
-    error: Floats,
+    rounding: Floats,
     penalty: float,
     mismatch: float,
     shrink: float,
 ) -> tuple[float, float, float, float]:
-    """J, (J - D) / D, the KKT violation, and the largest error of a support vector.
+    """J, (J - D) / D, the KKT violation, and the most rounding in a support vector.
 
-    `inside` is ``1 - m``, to within `error`. `penalty` is ``|w|^2 / 2``, and `mismatch`
+    `inside` is ``1 - m``, to within `rounding`. `penalty` is ``|w|^2 / 2``, and `mismatch`
     the distance from w to ``sum(a phi(x))``. To make ``sum(a)`` exactly 0, each lam may
     yet have to lose the share `shrink`.
     """
-    J, difference, violation, largest_error = penalty, mismatch**2 / 2, 0.0, 0.0
+    J, J_minus_D, violation, most_rounding = penalty, mismatch**2 / 2, 0.0, 0.0
     for i in range(len(lam)):
-        most, least = inside[i] + error[i], inside[i] - error[i]
+        most, least = inside[i] + rounding[i], inside[i] - rounding[i]
         if least > 0:
             J += upper[i] * least
-        if most > 0:
-            difference += (upper[i] - lam[i] + shrink * lam[i]) * most
+        if most > 0:  # it has slack, so lam should be at its upper bound
+            J_minus_D += (upper[i] - lam[i] + shrink * lam[i]) * most
         if lam[i] < upper[i]:
             violation = max(violation, inside[i])
-        if lam[i] > 0:
-            difference += lam[i] * max(-least, 0.0)
+        if lam[i] > 0:  # it should not be beyond its margin
+            J_minus_D += lam[i] * max(-least, 0.0)
             violation = max(violation, -inside[i])
-            largest_error = max(largest_error, error[i])
-    gap = difference / (J - difference) if difference < J else np.inf
-    return J, gap + 4 * EPS, violation, largest_error
+            most_rounding = max(most_rounding, rounding[i])
+    D = J - J_minus_D
+    gap = J_minus_D / D if D > 0 else np.inf
+    return J, gap + 4 * EPS, violation, most_rounding
 
 
 def best_intercept(problem: Dual, f: Floats) -> float:
     """The b that minimises the hinge loss of the scores f; of several, the midpoint.
 
+    At the optimum that is the chapter's b, and before it this one has the smaller gap.
     The loss has a kink at each y - f, where its slope rises by that example's upper
     bound. The slope starts at minus the positives' total, so b is a weighted quantile.
     """

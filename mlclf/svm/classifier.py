@@ -18,8 +18,9 @@ from mlclf.convergence import print_progress
 from mlclf.model import read_only
 from mlclf.multiclass.votes import MOST_PAIRED_CLASSES, combine_pair_scores
 from mlclf.numerics.blocks import row_blocks
-from mlclf.numerics.columns import dense, narrowed, used_columns
+from mlclf.numerics.columns import dense
 from mlclf.numerics.threads import map_on_threads
+from mlclf.numerics.used import narrowed, used_columns
 from mlclf.svm.advice import warn_if_constant, warn_if_swamped, warn_if_unproved
 from mlclf.svm.certificate import OverlapError
 from mlclf.svm.kernels import Kernel, Linear, Precomputed, make_kernel

@@ -8,10 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.numerics.columns import (
-    dense,
+from mlclf.numerics.columns import dense, shifted
+from mlclf.numerics.used import (
     narrowed,
-    shifted,
     take_columns,
     used_columns,
     widened,

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.convergence import Progress
-from mlclf.numerics.columns import widened, without_empty_columns
 from mlclf.numerics.threads import map_on_threads, own_threads
+from mlclf.numerics.used import widened, without_empty_columns
 from mlclf.svm.certificate import OverlapError
 from mlclf.svm.fast import small_pairs
 from mlclf.svm.fast.cache import values_in

@@ -7,8 +7,9 @@ keeps ``sum(a) = 0``, and changes D by
     h (E[j] - E[i]) - eta h^2 / 2,    where eta = G[i, i] + G[j, j] - 2 G[i, j].
 
 Each step selects a pair, goes to this parabola's peak or to the wall of the box, and
-updates the errors E. It stops when no pair violates the KKT conditions by over epsilon.
-All that is `take_steps`. The test of the gap against `tol` is in `mlclf.svm.solve`.
+updates the errors ``E = G @ a - y``. It stops when no pair violates the KKT conditions
+by over epsilon. All that is `take_steps`. Then `mlclf.svm.certificate` finds b and the
+duality gap, and `mlclf.svm.solve` tests that against `tol`.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from numpy.typing import ArrayLike
 from mlclf.arrays import NOT_ZERO, Floats
 from mlclf.numerics.compiler import compiled
 from mlclf.svm.certificate import Certificate, certify
-from mlclf.svm.fast.argmax import LEAST, position, tagged
+from mlclf.svm.fast.argmax import LEAST, argmax_of, tagged
 from mlclf.svm.fast.cache import SMALL
 from mlclf.svm.fast.working_sets import WorkingSets
 from mlclf.svm.margins import as_signs
@@ -36,25 +37,27 @@ FEW_EXAMPLES = 32  # which are as soon made exact
 @compiled(inline="always")
 def most_violating(E: Floats, a: Floats, low: Floats, high: Floats) -> tuple[int, int]:
     """The least E of those that can rise, and the greatest of those that can fall."""
-    rising = falling = LEAST  # the max of `tagged` values remembers its position
+    rising = falling = LEAST
     for t in range(len(a)):
-        rising = max(rising, tagged(-E[t] if a[t] < high[t] else -np.inf, t))
-        falling = max(falling, tagged(E[t] if a[t] > low[t] else -np.inf, t))
-    return position(rising), position(falling)
+        can_rise, can_fall = a[t] < high[t], a[t] > low[t]
+        rising = max(rising, tagged(-E[t] if can_rise else -np.inf, t))
+        falling = max(falling, tagged(E[t] if can_fall else -np.inf, t))
+    return argmax_of(rising), argmax_of(falling)
 
 
 @compiled(inline="always")
 def best_partner(
     i: int, G: Floats, diagonal: Floats, E: Floats, a: Floats, low: Floats
 ) -> tuple[int, float]:
-    """Second-order selection: the j whose parabola peaks highest, and h at its peak."""
+    """Second-order selection: the j whose parabola peaks highest, and its eta."""
     best, E_i, G_ii = LEAST, E[i], diagonal[i]
     floor = LEAST_ETA * abs(G_ii) + NOT_ZERO
     for t in range(len(a)):
         slope, eta = max(E[t] - E_i, 0.0), max(G_ii + diagonal[t] - 2 * G[i, t], floor)
-        best = max(best, tagged(slope * slope / eta if a[t] > low[t] else -1.0, t))
-    j = position(best)
-    return j, (E[j] - E_i) / max(G_ii + diagonal[j] - 2 * G[i, j], floor)
+        can_fall = a[t] > low[t]
+        best = max(best, tagged(slope * slope / eta if can_fall else -1.0, t))
+    j = argmax_of(best)
+    return j, max(G_ii + diagonal[j] - 2 * G[i, j], floor)
 
 
 @compiled(error_model="numpy")
@@ -77,17 +80,18 @@ def take_steps(
     for t in range(len(a)):
         diagonal[t] = G[t, t]
     for step in range(max_steps):
-        i, j = most_violating(E, a, low, high)
-        E_i = E[i] if a[i] < high[i] else np.inf
-        E_j = E[j] if a[j] > low[j] else -np.inf
-        violation = E_j - E_i if intercept else max(E_j, -E_i)
+        i, steepest = most_violating(E, a, low, high)
+        least = E[i] if a[i] < high[i] else np.inf
+        greatest = E[steepest] if a[steepest] > low[steepest] else -np.inf
+        violation = greatest - least if intercept else max(greatest, -least)
         if step == 0:
             epsilon = max(epsilon, share * violation)
         if violation <= epsilon:
             return step
 
         if intercept:
-            j, h = best_partner(i, G, diagonal, E, a, low)
+            j, eta = best_partner(i, G, diagonal, E, a, low)
+            h = (E[j] - E[i]) / eta
             # Platt's clip to [L, H]. Landing exactly on a wall makes zeros true zeros.
             room_i, room_j = high[i] - a[i], a[j] - low[j]
             h = min(h, room_i, room_j)
@@ -96,7 +100,7 @@ def take_steps(
             for t in range(len(a)):
                 E[t] += h * (G[i, t] - G[j, t])
         else:  # there is no sum to keep, so one multiplier can move alone
-            i = i if -E_i > E_j else j
+            i = i if -least > greatest else steepest
             peak = a[i] - E[i] / max(diagonal[i], NOT_ZERO)
             moved = min(max(peak, low[i]), high[i])
             h, a[i] = moved - a[i], moved

@@ -11,7 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mlclf.arrays import Floats, Matrix
-from mlclf.numerics.columns import squared_lengths, used_columns
+from mlclf.numerics.columns import squared_lengths
+from mlclf.numerics.used import used_columns
 from mlclf.svm.kernels import Kernel
 from mlclf.svm.solve import Solution
 from mlclf.svmlight.errors import FilePath, UnsupportedError, file_error

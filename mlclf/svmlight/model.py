@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.numerics.columns import narrowed, used_columns
+from mlclf.numerics.used import narrowed, used_columns
 from mlclf.svm.kernels import Kernel, make_kernel
 from mlclf.svm.model import FittedSVM
 

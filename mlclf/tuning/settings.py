@@ -21,7 +21,8 @@ from mlclf.bayes.multinomial import MultinomialNB
 from mlclf.checks.features import check_features
 from mlclf.linear.regression import LogisticRegression, SoftmaxRegression
 from mlclf.multiclass.reduction import Reduction
-from mlclf.numerics.columns import narrowed, used_columns, variances
+from mlclf.numerics.columns import variances
+from mlclf.numerics.used import narrowed, used_columns
 from mlclf.svm.classifier import SVM, _is_table
 from mlclf.svm.kernels import RBF, Linear, Polynomial, make_kernel
 from mlclf.tuning.search import Axis

@@ -175,8 +175,9 @@ def test_blocks_and_threads_give_the_plain_products(monkeypatch):
 @pytest.mark.parametrize("K", [2, 3, sums.FEW_CLASSES, sums.FEW_CLASSES + 1])
 def test_sparse_products_for_few_and_many_classes(monkeypatch, K):
     monkeypatch.setattr(blocks, "TASK", 200)
+    monkeypatch.setattr(sums, "TASK", 200)
     monkeypatch.setattr(sums, "FEW_ENTRIES", 0)
     monkeypatch.setitem(sys.modules, "numba", numba)
     rng = np.random.default_rng(K)
     X, W = rng.poisson(0.3, (131, 7)), rng.normal(size=(7, K))
-    assert_allclose(sums.row_sums(sparse.csr_array(X), W, sums.as_given), X @ W)
+    assert_allclose(sums.Reading(sparse.csr_array(X)) @ W, X @ W)

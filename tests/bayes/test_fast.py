@@ -8,9 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import mlclf
-from mlclf.bayes import covariance, discriminant
-from mlclf.bayes.fast import columns, diagonal, distances, indicators, moments, sums
-from mlclf.numerics import blocks
+from mlclf.bayes import covariance, discriminant, generative
+from mlclf.bayes.fast import diagonal, distances, indicators, moments, sums
 
 rng = np.random.default_rng(0)
 y = np.arange(60) % 3
@@ -41,9 +40,9 @@ def test_a_dense_table_is_read_once_in_blocks(K):
         sizes.append(block.size)
         return block
 
-    N = sums.class_sums(X, labels, np.ones(3000), K, read)
+    N = sums.Reading(X, read).class_sums(labels, np.ones(3000), K)
     assert_allclose(N, np.eye(K)[labels].T @ X)
-    assert_allclose(sums.row_sums(X, N.T, read), X @ N.T)
+    assert_allclose(sums.Reading(X, read) @ N.T, X @ N.T)
     assert sum(sizes) == 2 * X.size
     assert sums.BLOCK / 2 < max(sizes) <= sums.BLOCK
 
@@ -73,7 +72,7 @@ def test_small_whole_numbers_need_no_look_up(spy):
 def test_moments_take_one_call_for_all_classes_unless_threads_repay_a_join(
     spy, monkeypatch
 ):
-    monkeypatch.setattr(blocks, "TASK", 1)
+    monkeypatch.setattr(moments, "TASK", 1)
     loop = spy(moments, "_dense_moments")
     for n, calls in (60, 1), (2 * 3 * moments.ROWS_A_CLASS, 2):
         loop.reset_mock()
@@ -122,7 +121,7 @@ def test_one_column_stands_in_for_all_the_empty_ones(monkeypatch, make, last):
     X = rng.poisson(0.1, (70, 200)) * (np.arange(200) % 9 == 0)
     X[20:40, 50], X[45, 1], X[65, [3, 4]] = 2, 1, 1  # words that come late, or never
     plain = make().fit(X[:60], y)
-    monkeypatch.setattr(columns, "WIDE", 0)
+    monkeypatch.setattr(generative, "WIDE", 0)
     model = make().fit(sparse.csr_array(X[:60]), y)
     assert_array_equal(model._used, np.flatnonzero(X[:60].any(axis=0)))
     models = [model]

@@ -13,7 +13,7 @@ from scipy import sparse, special, stats
 
 from mlclf import GaussianNB, LinearDiscriminant, QuadraticDiscriminant
 from mlclf.bayes import covariance
-from mlclf.bayes.fast import distances
+from mlclf.bayes.fast import distances, moments
 from mlclf.numerics import blocks
 
 DISCRIMINANTS = [LinearDiscriminant, QuadraticDiscriminant]
@@ -278,6 +278,7 @@ def test_a_bad_value_is_found_even_in_a_feature_of_weight_zero(form, bad):
 
 def test_threads_keep_a_constant_exact_when_they_see_different_classes(monkeypatch):
     monkeypatch.setattr(blocks, "TASK", 500)
+    monkeypatch.setattr(moments, "TASK", 500)
     y = np.arange(6000) // 2000
     X = np.column_stack([np.full(len(y), 0.1), np.arange(len(y)) + 1e9])
     model = GaussianNB().fit(X, y)

@@ -1,5 +1,7 @@
 """The objective and a general solver for it, written apart from the package's."""
 
+from fractions import Fraction
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
@@ -14,7 +16,9 @@ def dense(X):
 
 def objective(W, b, X, y, C, s=1.0):
     """J, with extra digits where there are any. One row of W means two classes."""
-    Z = dense(X).astype(np.longdouble) @ W.T + b
+    X, exactly = dense(X).astype(float), np.vectorize(Fraction, otypes=[object])
+    first = exactly(X[0]) @ exactly(W.T) + exactly(b)  # an offset would cancel digits
+    Z = (X.astype(np.longdouble) - X[0]) @ W.T + first.astype(float)
     Z = np.column_stack([0 * Z, Z]) if len(W) == 1 else Z
     Z = Z - Z[np.arange(len(y)), y][:, None]
     return float((W**2).sum() / 2 + C * (s * np.logaddexp.reduce(Z, axis=1)).sum())

@@ -54,6 +54,17 @@ def test_a_fit_cut_short_still_has_a_true_bound(max_iter):
     assert 1e-6 < ours / optimum(X, y, 100, rows=3) - 1 <= model.duality_gap_
 
 
+@pytest.mark.parametrize("r", [0, 0.5])
+def test_every_line_of_progress_has_a_true_and_useful_bound(r, capsys):
+    X, y, _ = blobs(0, 90, 4, 3, spread=2)
+    shown = SoftmaxRegression(l1_ratio=r, verbose=True).fit(X, y)
+    lines = [line.split() for line in capsys.readouterr().err.splitlines()]
+    J, gap = np.array([(line[3], line[-1]) for line in lines], float).T
+    assert (J / J[-1] - 1 <= 1.05 * gap + 1e-9).all()  # a gap is shown to two digits
+    assert gap.max() < 1e4
+    assert (shown.coef_ == SoftmaxRegression(l1_ratio=r).fit(X, y).coef_).all()
+
+
 @pytest.mark.parametrize("K", [2, 4])
 @pytest.mark.parametrize("C", [0.01, 100])
 def test_no_step_however_wrong_gives_a_bound_above_the_optimum(C, K):

@@ -53,8 +53,8 @@ def test_the_two_class_loss_is_the_cross_entropy_to_the_last_digits(z, own):
     Z, y, s = np.array([[0.0], [z]]), np.array([own]), np.array([0.7])
     outcomes = Outcomes(y, s, 2)
     two, full = LogisticLoss(Z[1:], outcomes), CrossEntropy(Z, outcomes)
-    assert_allclose(two.slopes, full.slopes[1:], rtol=1e-14)
-    for name in ["value", "P"]:
+    assert_allclose(two.P_minus_Y, full.P_minus_Y[1:], rtol=1e-14)
+    for name in ["E", "P"]:
         assert_allclose(getattr(two, name), getattr(full, name), rtol=1e-14)
     assert_allclose(two.curvatures, full.curvatures[y], rtol=1e-14)
     dZ = np.array([[0.0], [3.0]])

@@ -1,5 +1,8 @@
 """L1 and elastic-net fits against a general solver, and a penalty of the user's own."""
 
+import pickle
+from functools import partial
+
 import cvxpy as cp
 import numpy as np
 import pytest
@@ -8,7 +11,13 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
-from mlclf import LogisticRegression, SoftmaxRegression, datasets
+from mlclf import (
+    LogisticRegression,
+    SoftmaxRegression,
+    Tuned,
+    coefficient_path,
+    datasets,
+)
 from mlclf.linear.fast import coordinates
 from mlclf.linear.penalty import ElasticNet, Penalty, Ridge
 from tests.linear import test_certificate as awkward
@@ -140,9 +149,7 @@ class GroupLasso(Penalty):
         return 1 / max(1, np.linalg.norm(U, axis=0).max())
 
 
-class Grouped(SoftmaxRegression):
-    def _penalty(self):
-        return GroupLasso()
+Grouped = partial(SoftmaxRegression, penalty=GroupLasso())
 
 
 def test_a_new_penalty_plays_no_part_in_maximum_likelihood():
@@ -159,6 +166,27 @@ def test_a_new_penalty_is_one_class(container):
     found = excess(model, lambda W: cp.sum(cp.norm(W, axis=0)), X, y)
     assert -1e-5 < found <= model.duality_gap_ <= 1e-6
     assert set(np.count_nonzero(model.coef_, axis=0)) == {0, 3}
+
+
+@pytest.mark.parametrize("kind", [LogisticRegression, SoftmaxRegression])
+def test_a_new_penalty_is_tuned_traced_and_saved_like_the_rest(kind):
+    """On one row of weights, or two that mirror each other, it is a lasso."""
+    X, y, _ = blobs(0, 60, 4, 2, spread=0.4)
+    model, Cs = kind(penalty=GroupLasso(), tol=1e-9), np.array([0.1, 0.3, 1])
+    factor = 1 if kind is LogisticRegression else 2**0.5
+    lasso = coefficient_path(kind(l1_ratio=1, tol=1e-9), X, y, factor * Cs)
+    assert_allclose(coefficient_path(model, X, y, Cs).coefs, lasso.coefs, atol=1e-4)
+    tuned = pickle.loads(pickle.dumps(Tuned(model, cv=2).fit(X, y)))
+    assert isinstance(tuned.best_estimator_.penalty, GroupLasso)
+    assert tuned.best_estimator_.duality_gap_ <= 1e-9
+
+
+@pytest.mark.parametrize(
+    ("penalty", "r"), [("l1", 0), (GroupLasso, 0), (GroupLasso(), 0.5)]
+)
+def test_a_penalty_that_is_a_name_or_has_a_rival_is_refused(penalty, r):
+    with pytest.raises(ValueError, match=r"penalty is .*l1_ratio=1 alone"):
+        LogisticRegression(penalty=penalty, l1_ratio=r).fit([[0], [1]], [0, 1])
 
 
 @pytest.mark.parametrize("R", [Ridge(), ElasticNet(0.4), ElasticNet(1), GroupLasso()])

@@ -10,7 +10,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from threadpoolctl import threadpool_limits
 
 from mlclf import LogisticRegression, SoftmaxRegression, datasets
-from mlclf.linear import solver
 from mlclf.linear.fast import products
 from mlclf.numerics.gram import weighted_gram
 from tests.linear.reference import assert_certified, blobs, dense, model_for
@@ -84,8 +83,7 @@ def test_the_bundled_texts_fit_as_raw_counts(name):
 
 
 @pytest.mark.parametrize("K", [2, 4])
-def test_sparse_products_by_halves_are_the_whole_products(K, monkeypatch):
-    monkeypatch.setattr(products, "THREAD_WORK", 0)
+def test_sparse_products_are_the_dense_ones(K):
     X, _ = words(0, 70, 40, K)
     beta = np.random.default_rng(0).normal(size=(K - 1, 40))
     data = products.Products(X.tocsc(), K - 1).double
@@ -95,10 +93,8 @@ def test_sparse_products_by_halves_are_the_whole_products(K, monkeypatch):
 
 
 @pytest.mark.parametrize(("n", "d", "K"), [(150, 300, 2), (1500, 120, 2), (200, 80, 3)])
-def test_a_fit_by_halves_is_the_same_on_one_thread_or_two(n, d, K, monkeypatch):
-    monkeypatch.setattr(products, "THREAD_WORK", 0)
+def test_a_fit_is_the_same_on_one_thread_or_two(n, d, K):
     X, y = words(0, n, d, K)
-    monkeypatch.setattr(solver, "TINY", 0)  # as in a large fit, BLAS keeps to one
     one, two = model_for(y, 10), model_for(y, 10)
     with threadpool_limits(1):
         assert_certified(one, X, y)

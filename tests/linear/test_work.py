@@ -124,6 +124,14 @@ def test_a_lasso_on_raw_features_needs_few_solves(work):
 
 
 @pytest.mark.large
+def test_a_kept_factor_saves_products_where_the_lasso_is_weak(work, monkeypatch):
+    model, data = LogisticRegression(100, l1_ratio=1), texts("sentences", 10)
+    kept = work(model, *data)["column products"]
+    monkeypatch.setattr(coordinates.AsColumns, "_price", lambda *_: np.inf)
+    assert kept < 0.7 * work(model, *data)["column products"]
+
+
+@pytest.mark.large
 def test_a_lasso_on_text_works_on_few_weights(work):
     X, y = texts("reviews", 1)
     used = work(LogisticRegression(l1_ratio=1), X, y)

@@ -5,9 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
-from mlclf.numerics.columns import shifted, take_columns, without_empty_columns
+from mlclf.numerics.columns import shifted
 from mlclf.numerics.gram import weighted_gram
+from mlclf.numerics.solving import cholesky, cholesky_solve
+from mlclf.numerics.used import take_columns, without_empty_columns
 
 
 @pytest.mark.parametrize("roundings", [0, 32])

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mlclf.arrays import Floats, Integers
-from mlclf.numerics.blocks import in_threads
+from mlclf.numerics.blocks import TASK, stack_blocks
 from mlclf.numerics.compiler import compiled
 
 FAR = 100  # standard deviations between a mean and 0, beyond which corrections cancel
@@ -25,17 +25,14 @@ class DiagonalDistances:
 
     def squared(self, X: Any) -> Floats:
         """Return the sums, of shape (n, K)."""
-        squares = np.empty((X.shape[0], len(self.mu)))
         if sparse.issparse(X):
-            _sparse_squares(X.data, X.indices, X.indptr, *self._near_and_far, squares)
-        else:
+            return _sparse_squares(X.data, X.indices, X.indptr, *self._near_and_far)
 
-            def measure(rows: slice) -> None:
-                block = np.require(X[rows], requirements=["C", "W"])
-                _dense_squares(block, self.mu, self.scale, squares[rows])
+        def measure(rows: slice) -> Floats:
+            block = np.require(X[rows], requirements=["C", "W"])
+            return _dense_squares(block, self.mu, self.scale)
 
-            in_threads(measure, (len(X), self.mu.size))
-        return squares
+        return stack_blocks(measure, (len(X), self.mu.size), TASK // 2)
 
     @cached_property
     def _near_and_far(self) -> tuple[tuple[Floats, ...], tuple[Any, ...]]:
@@ -53,13 +50,15 @@ class DiagonalDistances:
 
 
 @compiled(fastmath={"reassoc", "contract"})
-def _dense_squares(X: Floats, mu: Floats, scale: Floats, squares: Floats) -> None:
+def _dense_squares(X: Floats, mu: Floats, scale: Floats) -> Floats:
+    squares = np.empty((len(X), len(mu)))
     for i in range(len(X)):
         for k in range(len(mu)):
             total = 0.0
             for m in range(X.shape[1]):
                 total += _square(X[i, m], mu[k, m], scale[k, m])
             squares[i, k] = total
+    return squares
 
 
 @compiled(fastmath=False)
@@ -71,16 +70,11 @@ def _square(x: float, mu: float, scale: float) -> float:
 
 @compiled()
 def _sparse_squares(
-    values: Floats,
-    columns: Integers,
-    first: Integers,
-    near: tuple[Floats, ...],
-    far: tuple[Any, ...],
-    squares: Floats,
-) -> None:
+    values: Floats, columns: Integers, first: Integers, near: Any, far: Any
+) -> Floats:
     centre, scale, at_zero = near
     far_k, far_m, far_mu, far_scale = far
-    x = np.zeros(len(centre))
+    x, squares = np.zeros(len(centre)), np.empty((len(first) - 1, len(at_zero)))
     for i in range(len(squares)):
         total = squares[i]
         for k in range(len(total)):
@@ -95,3 +89,4 @@ def _sparse_squares(
             total[far_k[j]] += _square(x[far_m[j]], far_mu[j], far_scale[j])
         for entry in range(first[i], first[i + 1]):
             x[columns[entry]] = 0.0
+    return squares

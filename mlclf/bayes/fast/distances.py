@@ -4,12 +4,16 @@ Few features: a compiled loop whitens and squares a block of rows while it is in
 cache, and skips the zeros of the triangular matrix.
 """
 
+from itertools import repeat
+from operator import call
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from mlclf.arrays import Floats, Matrix
 from mlclf.bayes.covariance import Whitening
-from mlclf.numerics.blocks import in_threads, row_blocks
+from mlclf.numerics.blocks import TASK, stack_blocks
 from mlclf.numerics.compiler import compiled
 
 FEW_FEATURES = 64  # up to here BLAS spends longer moving numbers than multiplying them
@@ -31,33 +35,29 @@ class Distances:
 
     def squared(self, X: Matrix) -> Floats:
         """Return the squared length of each whitened ``x - mu[k]``: shape (n, K)."""
-        squares = np.empty((X.shape[0], len(self.mu)))
+        (n, _), K = X.shape, len(self.mu)
+        looped = self.padded is not None and not sparse.issparse(X)
 
-        def measure(part: slice) -> None:
-            examples, out = X[part], squares[part]
-            if self.padded is not None and not sparse.issparse(X):
-                examples = np.require(examples, requirements=["C", "W"])
-                _few_features(examples, self.mu, self.padded, out)
-                return
-            # Whitened rows are dense, so they are made a few at a time.
-            for rows in row_blocks(examples.shape, BLOCK, FEWEST_ROWS):
-                block = examples[rows]
-                for k, whiten in enumerate(self.whitenings):
-                    white = whiten(block, self.mu[k])
-                    out[rows, k] = np.einsum("im,im->i", white, white)
+        def measure(rows: slice) -> Floats:
+            if looped:
+                block = np.require(X[rows], requirements=["C", "W"])
+                return _few_features(block, self.mu, self.padded)
+            white = map(call, self.whitenings, repeat(X[rows]), self.mu)
+            return np.column_stack([np.einsum("im,im->i", U, U) for U in white])
 
-        in_threads(measure, (X.shape[0], self.mu.size))
-        return squares
+        # Whitened rows are dense, so they are made a few at a time.
+        entries = TASK // 2 if looped else K * BLOCK
+        return stack_blocks(measure, (n, self.mu.size), entries, FEWEST_ROWS)
 
 
 @compiled(fastmath={"contract"})
-def _few_features(X: Floats, mu: Floats, A: Floats, squares: Floats) -> None:
+def _few_features(X: Floats, mu: Floats, A: Any) -> Floats:
     """Add up the squares of ``A[k] @ (x - mu[k])``, where A[k] is lower triangular.
 
     A block of X is transposed, so that the inner loops run along many rows at once.
     They take two rows and four columns of A[k] at a time; it is padded with zeros.
     """
-    n, d = X.shape
+    (n, d), squares = X.shape, np.empty((len(X), len(mu)))
     block, U = np.zeros((d, ROWS)), np.zeros((A.shape[1], ROWS))
     even, odd, total = np.zeros(ROWS), np.zeros(ROWS), np.zeros(ROWS)
     for start in range(0, n, ROWS):
@@ -84,3 +84,4 @@ def _few_features(X: Floats, mu: Floats, A: Floats, squares: Floats) -> None:
                     even[i] = odd[i] = 0.0
             for i in range(size):
                 squares[start + i, k], total[i] = total[i], 0.0
+    return squares

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 
 from mlclf.arrays import Integers
 from mlclf.bayes.categories import ROUNDED, Category
+from mlclf.bayes.fast.sums import Reading
 from mlclf.checks.features import (
     check_shape,
     has_mask,
@@ -41,12 +42,14 @@ class Indicators(NamedTuple):
         """That of the matrix."""
         return len(self.first) - 1, len(self.categories)
 
-    def matrix(self) -> sparse.csr_array:
+    def matrix(self) -> Reading:
         """A 1 for each row and category that it has."""
         codes, first = self.codes, self.first
         if len(codes) < 2**31:  # or SciPy would widen the codes to match
             first = first.astype(codes.dtype)
-        return sparse.csr_array((np.ones(len(codes)), codes, first), shape=self.shape)
+        return Reading(
+            sparse.csr_array((np.ones(len(codes)), codes, first), self.shape)
+        )
 
 
 def indicate(estimator: BaseEstimator, X: Any, *, reset: bool) -> Indicators:

@@ -9,7 +9,7 @@ All classes at once: a compiled loop updates each row's class as it passes, wher
 would copy out each class and read it three times.
 """
 
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,13 +17,13 @@ from scipy import sparse
 
 from mlclf.arrays import Floats, Integers
 from mlclf.bayes.fast.sums import class_totals
-from mlclf.numerics.blocks import in_threads
+from mlclf.numerics.blocks import TASK, in_blocks
 from mlclf.numerics.compiler import compiled
 
 # A variance is at least this share of its feature's variance over all the classes.
 VARIANCE_FLOOR = 1e-9
 LEAST_UNIT = 1e-300  # that of a constant, whose deviations are 0
-ROWS_A_CLASS = 256  # in a thread's share, for that share to be worth a `join`
+ROWS_A_CLASS = 256  # in a block, for it to be worth a `join`
 
 
 class Moments(NamedTuple):
@@ -48,7 +48,8 @@ def class_moments(X: Any, y: Integers, s: Floats, K: int) -> Moments:
         part = np.require(X[rows], requirements=["C", "W"]), y[rows], s[rows], K
         return Moments(class_totals(*part[1:])[:, None], *_dense_moments(*part))
 
-    _, mu, sigma = reduce(join, in_threads(of_part, X.shape, fewest=ROWS_A_CLASS * K))
+    joined = partial(reduce, join)
+    _, mu, sigma = in_blocks(joined, of_part, X.shape, TASK, ROWS_A_CLASS * K)
     return Moments(n, mu, sigma)
 
 
@@ -59,7 +60,7 @@ def join(a: Moments, b: Moments) -> Moments:
     total = np.where(n > 0, n, 1.0)
     p, q, gap = a.n / total, b.n / total, b.mu - a.mu
     mu = np.where(p >= q, a.mu + q * gap, b.mu - p * gap)
-    # The variance is p a.tau² + q b.tau² + p q gap².
+    # The variance is p a.sigma² + q b.sigma² + p q gap².
     within = np.hypot(np.sqrt(p) * a.sigma, np.sqrt(q) * b.sigma)
     return Moments(n, mu, np.hypot(within, np.sqrt(p * q) * gap))
 

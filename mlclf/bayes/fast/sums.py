@@ -12,14 +12,13 @@ Both are thin matrix products, so reading X from memory is most of the work.
 import sys
 from collections.abc import Callable
 from copy import copy
-from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.numerics.blocks import in_threads, row_blocks
+from mlclf.arrays import Floats, Integers
+from mlclf.numerics.blocks import TASK, stack_blocks, sum_blocks
 from mlclf.numerics.columns import row_parts
 from mlclf.numerics.compiler import compiled
 
@@ -31,11 +30,6 @@ MANY_CLASSES = 32  # above which one-hot rows are kept sparse
 FEW_CLASSES = 8  # their weights for one feature fill a line of the cache
 FEW_ENTRIES = 2**12  # below which SciPy's product is as quick
 _INFINITY = np.float64(np.inf).view(np.uint64)
-
-
-def as_given(values: Any) -> Any:
-    """Read each entry as it is."""
-    return values
 
 
 def is_present(values: Any) -> Any:
@@ -56,26 +50,43 @@ def class_totals(y: Integers, s: Floats, K: int) -> Floats:
     return np.bincount(y, weights=s, minlength=K).astype(np.float64, copy=False)
 
 
-def class_sums(X: Matrix, y: Integers, s: Floats, K: int, read: Reader) -> Floats:
-    """Return N of shape (K, d), where N[k] sums s[i] * read(X[i]) over class k.
+class Reading(NamedTuple):
+    """The table ``read(X)``, never made whole. A sparse X's zeros are not read."""
 
-    The zeros that a sparse X leaves out are not read.
-    """
-    if sparse.issparse(X):
-        N = np.zeros((K, X.shape[1]))
-        first, columns, values = row_parts(X)
-        _add_rows(read(values) if X.size else values, columns, first, y, s, N)
-        return N
+    X: Any
+    read: Reader = lambda values: values
 
-    def add_up(rows: slice) -> Floats:
-        part, N = X[rows], np.zeros((K, X.shape[1]))
-        Y = _one_hot(y[rows], s[rows], K)
-        for block in row_blocks(part.shape, BLOCK, fewest=max(32, K)):
-            N += Y[block].T @ np.asarray(read(part[block]), dtype=np.float64)
-        return N
+    def class_sums(self, y: Integers, s: Floats, K: int) -> Floats:
+        """N of shape (K, d), where N[k] sums s[i] times row i, over class k."""
+        X, read = self
+        if sparse.issparse(X):
+            N, (first, columns, values) = np.zeros((K, X.shape[1])), row_parts(X)
+            _add_rows(read(values) if X.size else values, columns, first, y, s, N)
+            return N
+        Y = _one_hot(y, s, K)
+        with np.errstate(over="ignore"):  # `smooth` refuses infinite counts
+            return sum_blocks(lambda i: Y[i].T @ self._rows(i), X.shape, BLOCK, 32 + K)
 
-    with np.errstate(over="ignore"):  # `smooth` refuses infinite counts
-        return reduce(np.add, in_threads(add_up, X.shape, fewest=32 * K))
+    def __matmul__(self, W: Any) -> Floats:
+        X, read = self
+        if not isinstance(W, np.ndarray):
+            return NotImplemented
+        if isinstance(X, np.ndarray):
+            return stack_blocks(lambda rows: self._rows(rows) @ W, X.shape, BLOCK)
+        X = copy(X)  # with the same arrays
+        X.data = read(X.data) if X.size else X.data
+        if "numba" not in sys.modules or X.size < FEW_ENTRIES:
+            return X @ W
+        (first, columns, values), n = row_parts(X), X.shape[0]
+
+        def multiply(rows: slice) -> Floats:
+            return _multiply_rows(values, columns, first[rows.start : rows.stop + 1], W)
+
+        # A non-zero costs a look-up for each class.
+        return stack_blocks(multiply, (n, 2 * X.size * W.shape[1] // n), TASK // 2)
+
+    def _rows(self, rows: slice) -> Floats:
+        return np.asarray(self.read(self.X[rows]), dtype=np.float64)
 
 
 def _one_hot(y: Integers, s: Floats, K: int) -> Any:
@@ -85,32 +96,6 @@ def _one_hot(y: Integers, s: Floats, K: int) -> Any:
     Y = np.zeros((len(y), K))
     Y[np.arange(len(y)), y] = s
     return Y
-
-
-def row_sums(X: Matrix, W: Floats, read: Reader) -> Floats:
-    """Return ``read(X) @ W``, for W of shape (d, K)."""
-    n, K = X.shape[0], W.shape[1]
-    Z = np.empty((n, K))
-
-    def multiply(rows: slice) -> None:
-        part, out = X[rows], Z[rows]
-        for block in row_blocks(part.shape, BLOCK):
-            out[block] = np.asarray(read(part[block]), dtype=np.float64) @ W
-
-    if isinstance(X, np.ndarray):
-        in_threads(multiply, X.shape)
-        return Z
-    values = read(X.data) if X.size else X.data
-    if "numba" not in sys.modules or X.size < FEW_ENTRIES:
-        X = copy(X)  # with the same arrays
-        X.data = values
-        return X @ W
-    first, columns, _ = row_parts(X)
-    in_threads(
-        lambda rows: _multiply_rows(values, columns, first[rows.start :], W, Z[rows]),
-        (n, 2 * X.size * K // n),  # a non-zero costs a look-up for each class
-    )
-    return Z
 
 
 @compiled()
@@ -124,15 +109,12 @@ def _add_rows(
 
 
 @compiled()
-def _multiply_rows(
-    values: Any, columns: Integers, first: Integers, W: Floats, Z: Floats
-) -> None:
+def _multiply_rows(values: Any, columns: Any, first: Any, W: Floats) -> Floats:
     """Take a few classes in pairs, with their sums in registers; many, all at once."""
     K = W.shape[1]
+    Z = np.zeros((len(first) - 1, K))
     for i in range(len(Z)):
         if K > FEW_CLASSES:
-            for k in range(K):
-                Z[i, k] = 0.0
             for entry in range(first[i], first[i + 1]):
                 x, m = values[entry], columns[entry]
                 for k in range(K):
@@ -146,3 +128,4 @@ def _multiply_rows(
                 z_k += x * W[m, k]
                 z_c += x * W[m, c]
             Z[i, k], Z[i, c] = z_k, z_c
+    return Z

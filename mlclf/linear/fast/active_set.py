@@ -33,12 +33,12 @@ def elastic_net_direction(
     """δ, and the duality gap that its error may leave."""
     point, penalty = H.point, H.point.problem.penalty
     W1, unit = point.W1, np.append(penalty.unit, [0.0] * penalty.has_intercept)
-    l1 = l1_ratio * penalty.factor * unit
+    l1 = l1_ratio * penalty.one_over_C * unit
     ks, ms = _working_set(H, l1)
     delta = np.zeros_like(W1)
     if len(ms) == 0:
         return delta, 0.0
-    w, l1, l2 = W1[ks, ms], l1[ms], (1 - l1_ratio) * penalty.factor * unit[ms] ** 2
+    w, l1, l2 = W1[ks, ms], l1[ms], (1 - l1_ratio) * penalty.one_over_C * unit[ms] ** 2
     g = point.g[ks, ms] + l2 * w
     ridge, slopes = l2 + H.ridge[ms], _slopes(w, g, l1)
     model = _Model(quadratic_for(point, ks, ms, ridge, factor), w, l1, 0 * w, g.copy())

@@ -13,14 +13,12 @@ import numpy as np
 from scipy import sparse
 
 from mlclf.arrays import Floats, Integers
-from mlclf.linear.certificate import FLOOR
 from mlclf.linear.fast import costs
-from mlclf.linear.fast.direction import conjugate_gradients
 from mlclf.linear.objective import Point
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
 from mlclf.numerics.columns import row_parts
 from mlclf.numerics.compiler import compiled
 from mlclf.numerics.gram import FAIRLY_FULL, weighted_gram
+from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve, conjugate_gradients
 
 MOST_IN_MATRIX = 1500  # weights, with every class's for each column
 MATRIX_GAIN = 300  # multiplications in BLAS that cost what a sparse entry does
@@ -97,9 +95,8 @@ class AsColumns:
         return self.M_T @ (self.c * (self.M @ v)) + self.ridge * v
 
     def sweep(self, w: Floats, l1: Floats, slack: Floats, d: Floats, r: Floats) -> None:
-        moved, before = np.zeros(len(self.c)), d.copy()
-        H = *row_parts(self.M_T), self.c, self.ridge, self.diagonal
-        _sweep_columns(*H, w, l1, slack, d, r, moved, before, COLUMN_SWEEPS)
+        H, before = (*row_parts(self.M_T), self.c, self.ridge, self.diagonal), d.copy()
+        moved = _sweep_columns(H, w, l1, slack, d, r, COLUMN_SWEEPS)
         r += self.M_T @ moved + self.ridge * (d - before)
 
     def solve(self, free: np.ndarray, rhs: Floats, slack: Floats, x: Floats) -> Floats:
@@ -185,22 +182,11 @@ def _sweep_matrix(
 
 @compiled(fastmath={"reassoc", "contract"})
 def _sweep_columns(
-    starts: Any,
-    rows: Any,
-    values: Floats,
-    c: Floats,
-    ridge: Floats,
-    diagonal: Floats,
-    w: Floats,
-    l1: Floats,
-    slack: Floats,
-    d: Floats,
-    r: Floats,
-    moved: Floats,
-    before: Floats,
-    sweeps: int,
-) -> None:
-    """`moved` is diag(c) M (d - before), and r is the slope at `before`."""
+    H: Any, w: Floats, l1: Floats, slack: Floats, d: Floats, r: Floats, sweeps: int
+) -> Floats:
+    """r stays the slope at the first d. Returns diag(c) M times the change in d."""
+    starts, rows, values, c, ridge, diagonal = H
+    moved, before = np.zeros(len(c)), d.copy()
     for _ in range(sweeps):
         settled = True
         for j in range(len(w)):
@@ -215,4 +201,5 @@ def _sweep_columns(
                 for entry in range(starts[j], starts[j + 1]):
                     moved[rows[entry]] += move * values[entry] * c[rows[entry]]
         if settled:
-            return
+            break
+    return moved

@@ -13,8 +13,9 @@ from scipy import sparse
 from mlclf.arrays import EPS, Floats, Integers, Matrix
 from mlclf.linear.fast.products import with_ones
 from mlclf.numerics.blocks import row_blocks
-from mlclf.numerics.columns import shifted, without_empty_columns
+from mlclf.numerics.columns import shifted
 from mlclf.numerics.gram import CHUNK, FEWEST_ROWS
+from mlclf.numerics.used import without_empty_columns
 
 MEDIAN_SAMPLE = 31  # rows that choose the centre; it only has to lie among the data
 NARROW = 128  # columns, below which NumPy is quicker if each is contiguous

@@ -6,18 +6,16 @@ data, so we rent before we buy: a better or fresher one is built once the produc
 cost as much as it would. An early stop ends the last solve once the gap is in reach.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from mlclf.arrays import Floats
+from mlclf.arrays import Floats, LinearMap
 from mlclf.linear.fast import preconditioners
 from mlclf.linear.fast.costs import MOST_PRODUCTS, costs_in_products
-from mlclf.linear.fast.products import LinearMap, inner
 from mlclf.linear.objective import Hessian, Point
+from mlclf.numerics.solving import conjugate_gradients
 
 DIAGONAL, BLOCKS, EXACT = range(3)
-BUILDERS = preconditioners.diagonal, preconditioners.class_blocks, preconditioners.exact
+BUILDERS = preconditioners.diagonal, preconditioners.class_blocks, Hessian.inverse
 USUAL_PRODUCTS = 8  # in one solve of an easy problem
 USUAL_SOLVES = 8  # in one fit
 REFINED, MOST_REFINEMENTS = 1e-6, 10  # a direct solve's residual, near rounding
@@ -46,12 +44,9 @@ class Directions:
 
         Return δ, and the gap that the residual will leave: it is the next gradient.
         """
-        if self.direct:
-            inverse = preconditioners.exact(H, np.float64)
-            if not precise:
-                return inverse(rhs), 0.0
+        if self.direct:  # near rounding, even an exact inverse leaves a residual
             limits = REFINED, MOST_REFINEMENTS
-            return conjugate_gradients(H.product(), inverse, rhs, *limits)[0], 0.0
+            return conjugate_gradients(H.product(), H.inverse(), rhs, *limits)[0], 0.0
 
         dtype = np.float64 if precise or H.point.J < LEAST_SINGLE_J else np.float32
         inverse = self._preconditioner(H, dtype)
@@ -87,37 +82,3 @@ class Directions:
             self.inverse = None  # frees the old one before the new one is built
             self.inverse = BUILDERS[level](H, dtype)
         return self.inverse
-
-
-def conjugate_gradients(
-    product: LinearMap,
-    solve: LinearMap,
-    target: Floats,
-    accuracy: float,
-    limit: int,
-    enough: Callable[[Floats, Floats], bool] = lambda delta, residual: False,
-) -> tuple[Floats, Floats, int]:
-    """Solve ``product(delta) = target``; return delta, the residual and products used.
-
-    `solve` is an approximate inverse of `product`. The loop stops at the relative
-    `accuracy`, at a residual that is small `enough`, or at the `limit`. Wherever it
-    stops, delta leads downhill.
-    """
-    delta, residual = np.zeros_like(target), target.copy(order="K")
-    v = solve(residual)
-    size = first_size = inner(residual, v)
-    for t in range(limit):
-        Hv = product(v)
-        curvature = inner(v, Hv)
-        if not 0 < curvature < np.inf:
-            return (delta if t else v), residual, t + 1
-        delta += (size / curvature) * v
-        Hv *= size / curvature
-        residual -= Hv
-        step = solve(residual)
-        size, previous = inner(residual, step), size
-        if size <= accuracy**2 * first_size or enough(delta, residual):
-            return delta, residual, t + 1
-        v *= size / previous
-        v += step
-    return delta, residual, limit

@@ -1,7 +1,6 @@
-"""Three stand-ins for the inverse Hessian, from the exact one to the cheapest.
+"""Two stand-ins for the inverse Hessian, each a function from a gradient to a step.
 
-Each returns a function from a gradient to a step. The cheaper two treat the classes one
-at a time, and then remove the shift that they have in common.
+They treat the classes one at a time, and then remove the shift common to them all.
 """
 
 from typing import Any
@@ -9,13 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlclf.arrays import Floats
-from mlclf.linear.certificate import FLOOR
+from mlclf.arrays import Floats, LinearMap
 from mlclf.linear.fast.design import sample_rows
-from mlclf.linear.fast.products import LinearMap, Products, cast
+from mlclf.linear.fast.products import Products, cast
 from mlclf.linear.objective import Hessian, Point
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
 from mlclf.numerics.gram import weighted_gram
+from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve
 
 FEWEST_SAMPLED, SAMPLED_PER_COLUMN = 256, 3  # rows that estimate a class's block
 SPARE_PASSES = 4  # over the data: the arithmetic that buys more rows than those
@@ -24,18 +22,6 @@ COMMON = 1 / 8  # of the rows, that such a column is in
 LONG_ROW = 32  # entries in an average row, for that block to repay its cost
 LOSS_SHARE = 0.03  # of the loss's curvature, in `diagonal`
 INTERCEPT_SHARE = 0.3  # more: with no ridge, the loss is all the curvature that it has
-
-
-def exact(H: Hessian, dtype: type) -> LinearMap:
-    """The whole Hessian: the step is Newton's own."""
-    matrix, A = H.in_pivot_form()
-    U, free = cholesky(matrix, FLOOR), H.point.loss.free
-
-    def solve(g: Floats) -> Floats:
-        beta = cholesky_solve(U, g[free].ravel()).reshape(len(free), -1)
-        return (A @ beta).astype(dtype, copy=False)
-
-    return solve
 
 
 def sample_size(point: Point) -> int:

@@ -43,19 +43,21 @@ class Steering:
     def stalled(self) -> bool:
         return self.idle >= PATIENCE
 
-    def solve(self, point: Point, rhs: Floats, allowed: float) -> tuple[Floats, float]:
-        """Solve H δ = rhs; return δ and the duality gap that its error will leave."""
-        H = Hessian(point, point.problem.penalty.ridge + self.damping)
+    @property
+    def affords_inverse(self) -> bool:
+        return self.directions.direct and not self.near_rounding
+
+    def iterate(self, H: Hessian, rhs: Floats, allowed: float) -> tuple[Floats, float]:
+        """Solve H δ = rhs by conjugate gradients; give δ and the gap that it leaves."""
         return self.directions.solve(H, rhs, self.accuracy, allowed, self.near_rounding)
 
-    def solve_with_corners(self, point: Point, allowed: float) -> tuple[Floats, float]:
+    def solve_with_corners(self, H: Hessian, allowed: float) -> tuple[Floats, float]:
         """The same for the δ that minimises g·δ + ½ δᵀH δ + R(W + δ)."""
-        R = point.problem.penalty
-        H = Hessian(point, R.ridge + self.damping)
-        if type(R.plain) is not ElasticNet:
+        R = H.point.problem.penalty.plain
+        if type(R) is not ElasticNet:
             return proximal_direction(H, self.accuracy), 0.0
         delta, leftover = elastic_net_direction(
-            H, R.plain.r, self.accuracy, allowed, self.factor
+            H, R.r, self.accuracy, allowed, self.factor
         )
         return delta, 0.0 if self.near_rounding else leftover
 

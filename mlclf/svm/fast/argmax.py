@@ -19,6 +19,6 @@ def tagged(value: float, t: int) -> Any:
 
 
 @compiled(inline="always")
-def position(tag: int) -> int:
-    """The t that a value was `tagged` with."""
+def argmax_of(tag: int) -> int:
+    """The t of the value that gave this tag: of the largest, for the largest tag."""
     return tag & POSITION

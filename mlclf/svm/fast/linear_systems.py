@@ -7,9 +7,9 @@ conjugate gradients need no matrix. SciPy is imported only once a system is solv
 import numpy as np
 
 from mlclf.arrays import EPS, NOT_ZERO, Floats, Integers, Matrix
-from mlclf.numerics.cholesky import cholesky, cholesky_solve
 from mlclf.numerics.columns import dense, gram_of, summarise
 from mlclf.numerics.gram import weighted_gram
+from mlclf.numerics.solving import cholesky, cholesky_solve
 from mlclf.svm.fast import costs
 from mlclf.svm.spaces import KernelSpace, Space
 

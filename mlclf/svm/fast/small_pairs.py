@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from mlclf.arrays import EPS, Floats, Integers
-from mlclf.numerics.columns import centre, most_entries, used_columns
+from mlclf.numerics.columns import centre, most_entries
 from mlclf.numerics.compiler import compiled
 from mlclf.numerics.threads import check_interrupt, map_on_threads
+from mlclf.numerics.used import used_columns
 from mlclf.svm.certificate import beats_a_constant
 from mlclf.svm.fast.argmax import POSITION
 from mlclf.svm.fast.cache import SMALL
