@@ -27,11 +27,18 @@ def inner(A: Floats, B: Floats) -> float:
 
 
 def unmasked(name: str, values: Any, dtype: Any = np.float64) -> NDArray[Any]:
-    """``np.asarray``, but refusing the masked entries that it would read as data."""
+    """``np.asarray``, but refusing masked entries, and what is not a real number."""
     for i, part in enumerate(values if isinstance(values, list | tuple) else [values]):
         if isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part):
             row = np.atleast_1d(part.mask).nonzero()[0][0] if part is values else i
             raise ValueError(
                 f"{name} has a missing (masked) value in row {row}. Drop such rows."
             )
-    return np.asarray(values, dtype=dtype)
+    if dtype is not np.float64:
+        return np.asarray(values, dtype)
+    try:
+        if (values := np.asarray(values)).dtype.kind == "c":
+            raise TypeError("it is complex")
+        return values.astype(dtype, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold real numbers only ({error}).") from None

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from mlclf.arrays import Floats, Integers, Labels
@@ -60,12 +59,6 @@ class Classifier(ClassifierMixin, Model):
                 "number. Check that its values are not far larger than in training."
             )
         return z
-
-    def _require_fitted(self) -> None:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(
-                f"This {type(self).__name__} is not fitted yet: call fit(X, y) first."
-            )
 
     def decision_function(self, X: Any) -> Floats:
         """Score each row of X.

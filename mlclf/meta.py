@@ -13,19 +13,23 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import indexable
 
 from mlclf.arrays import Integers
+from mlclf.checks.features import NO_ROWS
 from mlclf.checks.parameters import check_number
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import check_sparse
 from mlclf.numerics.threads import Caller, Item, Result, map_on_threads, own_threads
 
 
-def as_rows(X: Any) -> Any:
-    """X in a form whose rows can be taken, whatever they hold."""
+def as_rows(X: Any, some: bool = True) -> Any:
+    """X in a form whose rows can be taken, whatever they hold. There must be `some`."""
     if isinstance(X, str) or not (hasattr(X, "__len__") or hasattr(X, "__array__")):
         raise ValueError(
             "X must be a table or a list with one example a row, but it is a "
             f"single {type(X).__name__}."
         )
-    return indexable(check_sparse(X) if sparse.issparse(X) else X)[0]
+    (X,) = indexable(check_sparse(X) if sparse.issparse(X) else X)
+    if some and count_rows(X) == 0:
+        raise ValueError(NO_ROWS)
+    return X
 
 
 def count_rows(X: Any) -> int:

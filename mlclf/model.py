@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 
 from mlclf.migration import admit_helpers, migrate
 
@@ -42,6 +43,12 @@ class Model(BaseEstimator):
         for name, value in attributes.items():
             guarded = name in self._read_only or name in self._fixed
             self.__dict__[name] = read_only(value) if guarded else value
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(
+                f"This {type(self).__name__} is not fitted yet: call fit first."
+            )
 
     def _prepare(self, *caches: str) -> None:
         """End a fit: what cannot be derived is refused now, and not at `predict`."""

@@ -211,11 +211,13 @@ def test_users_text_stays_text():
     document = " ".join(words) + " <u>"
     page = fromstring(explain(model.fit(words, words), [document])._repr_html_())
     assert "".join(page.find("p[@dir]").itertext()) == document
-    assert {cell.text for cell in page.iter("bdi")} == {*words, "(constant)"}
+    assert {cell.text for cell in page.iterfind(".//td/bdi")} == {*words, "(constant)"}
     assert "<" in page.find("p/b").text
     X = pd.DataFrame({"<i>\n": [0, 1]})
     explanations = explain(SVM().fit(X, [0, 1]), X)
-    assert fromstring(explanations[0]._repr_html_()).find(".//bdi").text == r"'<i>\n'"
+    assert (
+        fromstring(explanations[0]._repr_html_()).find(".//td/bdi").text == r"'<i>\n'"
+    )
     assert len(repr(explanations[0]).splitlines()) == 4
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mlclf.arrays import Floats, Integers, Matrix
+from mlclf.arrays import Floats, Integers
 from mlclf.base import ProbabilisticClassifier
 from mlclf.checks.features import check_features
 from mlclf.checks.parameters import check_number
@@ -53,7 +53,7 @@ class GenerativeClassifier(ProbabilisticClassifier):
         """What `_read` gave, in the columns that the model keeps."""
         return with_stand_in(X, self._used)
 
-    def _keep_columns(self, X: Matrix, earlier: Integers | None) -> None:
+    def _keep_columns(self, X: Any, earlier: Integers | None) -> None:
         """Keep those used by X or `earlier`, if that leaves out most of them."""
         d, self._used = X.shape[1], None
         wide = not isinstance(X, np.ndarray) and d >= max(

@@ -1,6 +1,7 @@
 """Users' tables, checked and turned into what solvers need."""
 
 import reprlib
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_array
 
 from mlclf.arrays import Matrix
 from mlclf.checks.names import check_frame, check_names, feature_name
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import check_finite, check_sparse
 
 NO_ROWS = "X has no rows: there are 0 samples to work with."
 # What compiled loops can read: float64, float32, booleans and integers.
@@ -148,20 +149,5 @@ def _is_time(dtype: Any) -> bool:
 
 
 def require_finite(estimator: Any, X: Any) -> None:
-    """Raise a ValueError that locates the first NaN or infinity in X, if it has one."""
-    values = X.data if sparse.issparse(X) else X
-    with np.errstate(over="ignore", invalid="ignore"):
-        if np.isfinite(values.sum()) or np.isfinite(values).all():
-            return
-    first = np.flatnonzero(~np.isfinite(values))[0]
-    if sparse.issparse(X):
-        i, m = np.searchsorted(X.indptr, first, side="right") - 1, X.indices[first]
-    else:
-        i, m = divmod(first, X.shape[1])
-    where = f"row {i}, {feature_name(estimator, m)}"
-    if np.isnan(X[i, m]):
-        raise ValueError(
-            f"X has a missing value (NaN) in {where}. Drop such rows, or fill them in "
-            "with sklearn.impute.SimpleImputer."
-        )
-    raise ValueError(f"X has an infinite value (inf) in {where}.")
+    """Refuse a NaN or an infinity in X, by the estimator's name for its column."""
+    check_finite(X, "X", partial(feature_name, estimator))

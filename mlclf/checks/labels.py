@@ -27,6 +27,10 @@ class Targets:
     s: Floats  # (n,) sample weight times class weight
     rows: Integers  # (n,) positions in the table as given
 
+    def weights_of_all(self, n: int) -> Floats:
+        """The weights of all n rows, with 0 for those that do not count."""
+        return np.bincount(self.rows, self.s, n).astype(np.float64)
+
     def select(self, X: Any) -> Any:
         """The rows of X that count, with no copy if that is all of them."""
         return X if len(self.rows) == X.shape[0] else X[self.rows]
@@ -127,12 +131,7 @@ def check_sample_weight(sample_weight: Any, n: int) -> Floats:
             f"{reprlib.repr(sample_weight)}. To weight whole classes, give the model "
             "a class_weight."
         )
-    if isinstance(sample_weight, np.ma.MaskedArray):
-        sample_weight = unmasked("sample_weight", sample_weight, None)
-    try:
-        s = np.asarray(sample_weight).astype(np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"sample_weight must hold numbers only ({error}).") from None
+    s = unmasked("sample_weight", sample_weight).copy()
     if s.ndim == 0:
         s = np.full(n, s)
     if s.shape != (n,):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlclf.arrays import Floats
+from mlclf.display import html_table, not_mathematics, visible
 from mlclf.explanation.terms import Terms
 from mlclf.text.places import occurrences
 
@@ -66,28 +67,21 @@ class Explanation:
         # Names come last, where the width of Korean or Chinese upsets no column.
         lines = [self._headline(), "contribution      value  feature"]
         for name, value, part in self._rows(FEATURES_SHOWN):
-            lines.append(f"{part:+12.4g} {_value(value):>10}  {_visible(name)}")
+            lines.append(f"{part:+12.4g} {_value(value):>10}  {visible(name)}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         rows = self._rows(FEATURES_SHOWN)
         scale = _scale(self._terms.contributions)
-        cell = "padding:.1em .7em;text-align"
-        body = "".join(
-            f'<tr><td style="{cell}:left"><bdi>{escape(_visible(name))}</bdi></td>'
-            f'<td style="{cell}:right">{_value(value)}</td>'
-            f'<td style="{cell}:right;{_shade(part / scale)}">{part:+.4g}</td></tr>'
-            for name, value, part in rows
+        table = html_table(
+            ["value", "contribution", "feature"],
+            [[_value(x), f"{part:+.4g}", visible(name)] for name, x, part in rows],
+            [f";{_shade(part / scale)}" for *_, part in rows],
         )
-        return (
-            # The classes keep MathJax from reading users' dollar signs as mathematics.
-            '<div class="tex2jax_ignore mathjax_ignore" style="margin-bottom:1.5em">'
-            f"<p><b>{escape(self._headline())}</b></p>{self._documents_html()}"
-            f'<table style="width:auto;margin-left:0"><thead><tr>'
-            f'<th style="{cell}:left">feature</th><th style="{cell}:right">value</th>'
-            f'<th style="{cell}:right">contribution</th>'
-            f"</tr></thead><tbody>{body}</tbody></table></div>"
+        html = (
+            f"<p><b>{escape(self._headline())}</b></p>{self._documents_html()}{table}"
         )
+        return not_mathematics(html, ";margin-bottom:1.5em")
 
     def _shades(self) -> dict[str, Floats]:
         """For each document, what the word or character at each position adds.
@@ -145,11 +139,6 @@ class Explanations(list[Explanation]):
 
 def _value(value: float) -> str:
     return "" if np.isnan(value) else f"{value:.4g}"
-
-
-def _visible(name: str) -> str:
-    """Quote a name if a space at its end, or a control character, would be lost."""
-    return name if name.isprintable() and name == name.strip() and name else repr(name)
 
 
 def _scale(parts: Floats) -> float:

@@ -28,11 +28,12 @@ class Features(NamedTuple):
     names: Any = None
     texts: tuple[Text, ...] = ()
 
-    def known_names(self) -> Any:
-        """The name of each column, or None."""
+    def known_names(self, model: Any = None) -> Any:
+        """The name of each column, here or where `model` was fitted; or None."""
         if self.names is None and hasattr(self.X, "columns"):
             return np.array(list(map(str, self.X.columns)), dtype=object)
-        return self.names
+        fitted = getattr(model, "feature_names_in_", None)
+        return fitted if self.names is None else self.names
 
 
 def through_pipeline(model: Any, features: Features) -> tuple[Any, Features]:

@@ -14,13 +14,14 @@ from mlclf.bayes.discriminant import LinearDiscriminant
 from mlclf.bayes.generative import log_odds_if_two
 from mlclf.bayes.multinomial import MultinomialNB
 from mlclf.checks.features import sparse_if_stored_so
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import check_sparse
 from mlclf.explanation.features import Features, through_pipeline
 from mlclf.linear.model import LinearClassifier
 from mlclf.multiclass import OneVsOne, OneVsRest, class_pairs
 from mlclf.numerics.used import places
 from mlclf.svm.classifier import SVM
 from mlclf.svm.kernels import Linear
+from mlclf.svm.model import pair_position
 from mlclf.text.terms import Rules
 
 ABSENT = "(absent features)"
@@ -56,9 +57,7 @@ def terms_of(model: Any, features: Features) -> TermsOf:
     model.decision_function(features.X)  # for the model's own checks on X
     X: Any = sparse_if_stored_so(features.X)
     X = (check_sparse(X) if sparse.issparse(X) else np.asarray(X)).astype(float)
-    names = features.known_names()
-    if names is None:
-        names = getattr(model, "feature_names_in_", None)
+    names = features.known_names(model)
     every, absent = np.arange(0 if sparse.issparse(X) else X.shape[1]), _absent(model)
     # A wide model stores only the columns it has seen used, and one for all the rest.
     stored = X.indices if sparse.issparse(X) else every
@@ -106,15 +105,16 @@ def _absent(model: Any) -> Callable[[int, int], tuple[Floats, Any, float]]:
 
 def _weights(model: Any) -> tuple[Weights, Integers | None]:
     """The model's weights, and the columns that it stores if those are not all."""
-    used = None if "coef_" in vars(model) else getattr(model, "_used", None)
+    used = getattr(model, "_used", None)
     if isinstance(model, MultinomialNB):
         W, b = model._log_theta, model.class_log_prior_
     elif isinstance(model, BernoulliNB):
         W, b = model._log_psi[0], model.class_log_prior_
     elif isinstance(model, LinearDiscriminant):
         W, b = log_odds_if_two(model._weights[0].T), model.intercept_
-    elif isinstance(model, LinearClassifier) and used is not None:
-        W, b = np.pad(model._used_coef, [(0, 0), (0, 1)]), model.intercept_
+    elif isinstance(model, LinearClassifier):
+        (W, used), b = model._stored(), model.intercept_
+        W = W if used is None else np.pad(W, [(0, 0), (0, 1)])  # with a stand-in
     elif isinstance(model, SVM) and isinstance(model._fitted.kernel, Linear):
         # These are coef_, but sparse if the data were.
         W, b = model._fitted.weights, model.intercept_
@@ -135,10 +135,9 @@ def _weights(model: Any) -> tuple[Weights, Integers | None]:
 
 def _of_pairs(W: Any, b: Floats, K: int) -> Weights:
     """W has a row for each pair of classes, whose score favours the later class."""
-    position = {pair: p for p, pair in enumerate(class_pairs(K))}
 
     def weights(columns: Integers, k: int, c: int) -> tuple[Floats, float]:
-        p, sign = position[min(k, c), max(k, c)], 1 if k > c else -1
+        p, sign = pair_position(min(k, c), max(k, c), K), 1 if k > c else -1
         w, known = np.zeros(len(columns)), columns < W.shape[1]
         if known.any():  # a model from a file takes wider data
             w[known] = np.ravel(W[np.full(known.sum(), p), columns[known]])
@@ -156,8 +155,7 @@ def _of_reduction(model: Any, features: Features) -> TermsOf:
         sides = [(-1, k) for k in range(K)]  # the rest have no score of their own
     against, favoured = np.transpose(sides)
     if model._numeric:  # its members were given bare numbers, and it kept the names
-        names = features.known_names()
-        names = getattr(model, "feature_names_in_", None) if names is None else names
+        names = features.known_names(model)
         features = features._replace(X=model._read(features.X), names=names)
 
     @cache

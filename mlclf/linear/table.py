@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 from mlclf.checks.features import check_features
 from mlclf.checks.labels import check_targets
 from mlclf.checks.parameters import check_number
+from mlclf.display import html_table, not_mathematics, visible
 from mlclf.explanation.features import Features, through_pipeline
 from mlclf.linear.firth import FirthRegression
 from mlclf.linear.inference import errors_against, require_no_penalty
@@ -65,14 +66,10 @@ def coefficient_table(
     model, features = through_pipeline(model, Features(X))
     require_no_penalty(model)
     X = check_features(model, features.X, reset=False)
-    names = features.known_names()
-    if names is None:
-        default = [f"x{m}" for m in range(X.shape[1])]
-        names = getattr(model, "feature_names_in_", default)
-    targets, labels = (
-        check_targets(y, X.shape[0], sample_weight),
-        model.classes_.tolist(),
-    )
+    names = features.known_names(model)
+    names = [f"x{m}" for m in range(X.shape[1])] if names is None else names
+    targets = check_targets(y, X.shape[0], sample_weight)
+    labels = model.classes_.tolist()
     if targets.classes.tolist() != labels:
         raise ValueError(
             f"These are not the data that the model was fitted to: its classes are "
@@ -141,10 +138,9 @@ class CoefficientTable:
             with np.errstate(over="ignore"):
                 interval = " to ".join(map(_ratio, np.exp([low, high])))
             p_text = f"{p:.2g}" if p >= LEAST_P else f"<{LEAST_P:g}"
-            name = term if term.isprintable() else repr(term)
             cells = [f"{coef:.4g}", f"{se:.4g}", f"{z:.2f}", p_text, _ratio(ratio)]
             title = f"Log-odds of {label!r} against {self._reference!r}"
-            sections.setdefault(title, []).append([*cells, interval, name])
+            sections.setdefault(title, []).append([*cells, interval, visible(term)])
         return sections
 
     def __repr__(self) -> str:
@@ -159,23 +155,12 @@ class CoefficientTable:
         return "\n".join([*lines, self._footer])
 
     def _repr_html_(self) -> str:
-        def line(cells: list[str], tag: str) -> str:
-            *numbers, name = map(escape, cells)
-            start = f'<{tag} style="padding:.1em .7em;white-space:nowrap;text-align'
-            rest = "".join(f'{start}:right">{text}</{tag}>' for text in numbers)
-            return f'<tr>{start}:left"><bdi>{name}</bdi></{tag}>{rest}</tr>'
-
         tables = "".join(
             f'<p style="margin:1.2em 0 .3em"><b>{escape(title)}</b></p>'
-            f'<table style="width:auto;margin-left:0"><thead>{line(self._heads, "th")}'
-            f"</thead><tbody>{''.join(line(row, 'td') for row in rows)}</tbody></table>"
+            + html_table(self._heads, rows)
             for title, rows in self._sections().items()
         )
-        return (
-            # The classes keep MathJax from reading users' dollar signs as mathematics.
-            '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
-            f"{tables}<p><small>{escape(self._footer)}</small></p></div>"
-        )
+        return not_mathematics(f"{tables}<p><small>{escape(self._footer)}</small></p>")
 
 
 def _ratio(ratio: float) -> str:

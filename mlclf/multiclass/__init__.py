@@ -98,7 +98,7 @@ class OneVsOne(Reduction):
     def _scores(self, X: Any) -> Floats:
         X = self._read(X)
         n = count_rows(X)
-        blocks = list(row_blocks((n, len(self.estimators_)), SCORES_AT_ONCE))
+        blocks = row_blocks((n, len(self.estimators_)), SCORES_AT_ONCE)
         if len(blocks) <= 1 or len(self.classes_) == 2:
             return self._vote(X)
         z = np.empty((n, len(self.classes_)))

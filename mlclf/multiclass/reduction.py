@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 
 from mlclf.arrays import Floats, Integers
 from mlclf.base import Classifier
-from mlclf.checks.features import NO_ROWS, check_features
+from mlclf.checks.features import check_features
 from mlclf.checks.labels import MOST_CLASSES, Targets, check_targets
 from mlclf.checks.names import check_other_names
 from mlclf.convergence import SIDES, warn_unconverged
@@ -74,8 +74,6 @@ class Reduction(MetaEstimatorMixin, Classifier):
         self._pairwise = kind.pairwise
         X = self._read(X, reset=True)
         n = count_rows(X)
-        if n == 0:
-            raise ValueError(NO_ROWS)
         if self._pairwise and X.shape != (n, n):
             raise ValueError(
                 f"A precomputed kernel must be square, but X has shape {X.shape}."
@@ -87,8 +85,7 @@ class Reduction(MetaEstimatorMixin, Classifier):
         # The copies see only the labels 0 and 1, so weights by label are applied here.
         for name, value in model.get_params().items():
             if name.split("__")[-1] == "class_weight" and isinstance(value, dict):
-                s = np.bincount(targets.rows, weights=targets.s, minlength=n)
-                targets = check_targets(y, n, s, value)
+                targets = check_targets(y, n, targets.weights_of_all(n), value)
                 model.set_params(**{name: None})
         keywords = weight_keywords(model) if (targets.s != 1).any() else []
 
@@ -122,7 +119,7 @@ class Reduction(MetaEstimatorMixin, Classifier):
         """Check X as far as is possible without knowing what the estimator takes."""
         if self._numeric or self._pairwise:
             return check_features(self, X, reset=reset)
-        X = as_rows(X)
+        X = as_rows(X, some=reset)
         check_other_names(self, X, reset=reset)  # the estimator checks the usual ones
         if reset:
             validate_data(self, X, skip_check_array=True)

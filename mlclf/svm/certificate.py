@@ -54,11 +54,11 @@ def duality_gap(
     mismatch: float,
     shrink: float,
 ) -> tuple[float, float, float, float]:
-    """J, (J - D) / D, the KKT violation, and the most rounding in a support vector.
+    """J, (J - D) / D, the KKT violation, and a support vector's most rounding.
 
-    `inside` is ``1 - m``, to within `rounding`. `penalty` is ``|w|^2 / 2``, and `mismatch`
-    the distance from w to ``sum(a phi(x))``. To make ``sum(a)`` exactly 0, each lam may
-    yet have to lose the share `shrink`.
+    `inside` is ``1 - m``, to within `rounding`. `penalty` is ``|w|^2 / 2``, and
+    `mismatch` the distance from w to ``sum(a phi(x))``. To make ``sum(a)`` exactly 0,
+    each lam may yet have to lose the share `shrink`.
     """
     J, J_minus_D, violation, most_rounding = penalty, mismatch**2 / 2, 0.0, 0.0
     for i in range(len(lam)):

@@ -175,12 +175,7 @@ class SVM(Classifier):
         self._check_parameters()
         settings = {"name": self.kernel, "degree": self.degree, "coef0": self.coef0}
         kernel = make_kernel(self.kernel, 1.0, self.degree, self.coef0)
-        if callable(self.kernel) and not _is_table(X):
-            for stale in ("classes_", "n_features_in_", "feature_names_in_"):
-                self.__dict__.pop(stale, None)
-            given: Any = np.fromiter(X, object)
-        else:
-            given = check_features(self, X, reset=True)
+        given = self._examples(X)
         n = given.shape[0]
         targets = check_targets(
             y, n, sample_weight, self.class_weight, most_classes=MOST_PAIRED_CLASSES
@@ -195,19 +190,11 @@ class SVM(Classifier):
             _check_size(X.data if sparse.issparse(X) else X)
         kernel.gamma = self._gamma(kernel, X, targets.s)
 
+        for name in "fit_intercept", "tol", "cache_size", "max_iter":
+            options[name] = getattr(self, name)
+        options["progress"] = print_progress if self.verbose else None
         try:
-            fit = solve_pairs(
-                X,
-                targets.y,
-                self.C * targets.s,
-                kernel,
-                fit_intercept=self.fit_intercept,
-                tol=self.tol,
-                cache_size=self.cache_size,
-                max_iter=self.max_iter,
-                progress=print_progress if self.verbose else None,
-                **options,
-            )
+            fit = solve_pairs(X, targets.y, self.C * targets.s, kernel, **options)
         except OverlapError as error:
             message, *pair = error.args
             first, second = targets.classes[pair].tolist()
@@ -232,6 +219,14 @@ class SVM(Classifier):
         )
         self._prepare("_fitted")
         return fit
+
+    def _examples(self, X: Any) -> Any:
+        """The training X, as the kernel will be given it."""
+        if not callable(self.kernel) or _is_table(X):
+            return check_features(self, X, reset=True)
+        for stale in ("classes_", "n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(stale, None)
+        return np.fromiter(X, object)
 
     def _gamma(self, kernel: Kernel, X: Any, s: Floats) -> float:
         if not isinstance(self.gamma, str):
@@ -300,8 +295,8 @@ class SVM(Classifier):
 
         # A score for every row and pair could dwarf the rest, so vote a run at a time.
         shape = len(scores), len(fitted.intercept)
-        runs = list(row_blocks(shape, _SCORES_AT_ONCE, _FEWEST_ROWS))
-        map_on_threads(vote, runs, worthwhile=True)
+        runs = row_blocks(shape, _SCORES_AT_ONCE, _FEWEST_ROWS)
+        map_on_threads(vote, runs)
         return scores
 
     def _check_parameters(self) -> None:

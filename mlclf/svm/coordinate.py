@@ -7,163 +7,35 @@ slope of D in one multiplier costs one dot product, so the best change to it,
 ``slope / |x|^2`` clipped to the bounds, costs only as much as its row has non-zeros
 (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008).
 
-* *The intercept.* One multiplier cannot move alone and keep ``sum(a) = 0``. The sum is
-  charged ``b sum(a) + Gamma sum(a)^2 / 2`` instead, and after each sweep b grows by
-  ``Gamma sum(a)``. This *augmented Lagrangian* drives the sum to 0 and b to the true
-  intercept, which is never penalised.
-* *Implicit centring.* Rows that share a large common part slow the descent. Taking
-  their mean away would fill a sparse table, so its effect is kept in two numbers.
-* *Shuffling.* A fresh order in each sweep converges far sooner than a fixed one.
-* *Momentum.* Each step also repeats a share of that multiplier's last one, which
-  speeds the climb along a ridge. A share below a half is safe: the objective, less
-  ``share * curvature * step^2 / 2`` for every last step, rises with each step.
-* *Shrinking.* An example that is firmly held at a bound leaves the sweeps, until a
-  check of all the scores shows that it is needed again.
+With an intercept, one multiplier cannot move alone and keep ``sum(a) = 0``. The sum is
+charged ``b sum(a) + Gamma sum(a)^2 / 2`` instead, and after each sweep b grows by
+``Gamma sum(a)``. This *augmented Lagrangian* drives the sum to 0 and b to the true
+intercept, which is never penalised. `mlclf.svm.fast.sweeps` orders the steps.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from mlclf.arrays import NOT_ZERO, Floats, Integers
-from mlclf.numerics.columns import row_parts
+from mlclf.arrays import Floats
 from mlclf.numerics.compiler import compiled
-from mlclf.svm.certificate import Certificate, certify
-from mlclf.svm.fast import costs
-from mlclf.svm.problem import Dual
-from mlclf.svm.spaces import FeatureSpace
-
-_SWEEPS_PER_CHECK = 20  # the most work between certificates, in passes over all rows
-_AIM, _LEAST_AIM = 0.7, 1e-14  # the sweeps' own estimate of the gap, as a share of tol
-_GENTLE = 0.01  # Gamma, as a share of a typical row's curvature
-_SHORT = 0.05  # a row below this share of the mean square length counts as that long
-_WARM_UP = 8  # sweeps, after which momentum has half its final share
-
-
-def coordinate_descent(
-    problem: Dual, space: FeatureSpace, a: Floats, tol: float
-) -> Iterator[Certificate]:
-    """Improve the feasible multipliers a, reporting after every few sweeps.
-
-    Ends when Newton's method seems the quicker way on.
-    """
-    X, y, n = space.X, problem.y, len(a)
-    along, Gamma = _centring(space) if problem.intercept else (np.zeros(n), 0.0)
-    curvature = np.maximum(space.diagonal - 2 * along + Gamma, NOT_ZERO)
-    fixed = *row_parts(X), y, problem.low, problem.high, along, curvature, Gamma
-    w = space.weights(a) if a.any() else np.zeros(X.shape[1])
-    a, b, last_step = a.copy(), 0.0, np.zeros(n)
-    active: Integers = np.arange(n)
-    enough, work, sweeps = _AIM * tol, 0.0, 0
-    gaps = [np.inf] * 4
-    while True:
-        b, visits, sweeps = _sweeps(
-            *fixed,
-            a,
-            w,
-            last_step,
-            b,
-            float(a.sum()),
-            float(y @ a - w @ w / 2),
-            active,
-            enough,
-            _SWEEPS_PER_CHECK * n,
-            sweeps,
-        )
-        balanced = problem.feasible(a)
-        balanced_w = space.weights(balanced)
-        certificate = certify(problem, balanced, balanced_w, space.scores(balanced_w))
-        yield certificate
-
-        work += costs.sweeps(space, visits)
-        gaps.append(min(certificate.gap, gaps[-1]))
-        if work > costs.patience_with_sweeps(problem, a, gaps, tol):
-            return
-        if visits < _SWEEPS_PER_CHECK * n:  # the sweeps stopped too soon
-            enough /= 4
-            if enough < _LEAST_AIM:
-                return
-        scores = certificate.f + certificate.b
-        active = problem.unsettled(a, scores, certificate.violation)
-
-
-def _centring(space: FeatureSpace) -> tuple[Floats, float]:
-    """`along`, and a Gamma that is gentle beside the centred rows' curvature.
-
-    Centring takes ``along[i] + along[j]`` from the dot product of two rows. Short rows
-    count for more in the mean, or a few long ones would set everyone's pace.
-    """
-    weight = 1 / (space.diagonal + _SHORT * space.diagonal.mean() + NOT_ZERO)
-    weight /= weight.sum()
-    mean = space.weights(weight)
-    along = space.scores(mean) - mean @ mean / 2
-    return along, _GENTLE * float(weight @ (space.diagonal - 2 * along))
 
 
 @compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
-def _sweeps(
-    starts: Any,
-    columns: Any,
-    values: Floats,
-    y: Floats,
-    low: Floats,
-    high: Floats,
-    along: Floats,
-    curvature: Floats,
-    Gamma: float,
-    a: Floats,
-    w: Floats,
-    last_step: Floats,
-    b: float,
-    total: float,
-    D: float,
-    active: Integers,
-    enough: float,
-    max_visits: int,
-    sweeps: int,
-) -> tuple[float, int, int]:
-    """Sweep over the active examples until the relative gap seems to be `enough`.
+def step(
+    starts: Any, columns: Any, x: Floats, i: int, a: Floats, w: Floats, rule: Any
+) -> tuple[float, float]:
+    """Change a[i] by h, and w to match. Returns the slope that there was, and h.
 
-    Changes a, w and last_step in place. Returns b, the visits and the sweeps so far.
+    In the chapter the `target` is y[i], the `curvature` is |x|^2, and there is no
+    `momentum`. Row i of X is ``x[starts[i]:starts[i + 1]]``, in those `columns`.
     """
-    size, visits, settled, seed = len(active), 0, np.inf, sweeps + 1
-    while visits < max_visits:
-        for t in range(size - 1, 0, -1):
-            seed = seed * 48271 % 2147483647  # the "minimal standard" generator
-            other = seed * (t + 1) >> 31
-            active[t], active[other] = active[other], active[t]
-
-        share = sweeps / (sweeps + _WARM_UP) / 2  # early steps say little of later ones
-        violation, gap, kept = 0.0, 0.0, 0
-        for t in range(size):
-            i = active[t]
-            start, score = starts[i], 0.0
-            for k in range(starts[i + 1] - start):
-                m = k if columns is None else columns[start + k]
-                score += w[m] * values[start + k]
-            slope = y[i] - score - (b + (Gamma - along[i]) * total)
-            up, down = high[i] - a[i], a[i] - low[i]
-            room = up if slope > 0 else down
-            active[kept] = i
-            kept += (room > 0) | (abs(slope) <= settled)
-            if room == 0:
-                continue
-            violation = max(violation, abs(slope))
-            gap += min(room, 1e100) * abs(slope)  # this example's part of J - D
-            moved = a[i] + slope / curvature[i] + share * last_step[i]
-            moved = min(max(moved, low[i]), high[i])
-            h, a[i] = moved - a[i], moved
-            last_step[i] = h * ((low[i] < moved) & (moved < high[i]))
-            total, b = total + h, b - h * along[i]
-            D += h * (slope - h * curvature[i] / 2)
-            for k in range(starts[i + 1] - start):
-                m = k if columns is None else columns[start + k]
-                w[m] += h * values[start + k]
-
-        b += Gamma * total
-        visits, sweeps = visits + size + 1, sweeps + 1
-        size, settled = kept, violation / 3
-        if gap <= enough * D:
-            break
-    return b, visits, sweeps
+    target, curvature, low, high, momentum = rule
+    start, size, score = starts[i], starts[i + 1] - starts[i], 0.0
+    for k in range(size):
+        score += w[k if columns is None else columns[start + k]] * x[start + k]
+    slope = target - score
+    moved = min(max(a[i] + slope / curvature + momentum, low), high)
+    h, a[i] = moved - a[i], moved
+    if h:
+        for k in range(size):
+            w[k if columns is None else columns[start + k]] += h * x[start + k]
+    return slope, h

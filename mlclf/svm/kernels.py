@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlclf.arrays import EPS, Floats, Integers, Matrix, unmasked
 from mlclf.checks.parameters import check_choice, check_number
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import as_table
 from mlclf.numerics.columns import (
     dense,
     exact_centre,
@@ -231,22 +231,6 @@ def make_kernel(
         return Function(gamma, degree, coef0, name)
     check_choice("kernel", name, KERNELS)
     return KERNELS[name](gamma, degree, coef0)
-
-
-def as_table(X: Any, name: str = "X") -> Matrix:
-    """X as a finite float64 array, or CSR array, with one example in each row."""
-    if sparse.issparse(X):
-        X = check_sparse(X).astype(np.float64, copy=False)
-    else:
-        X = unmasked(name, X)
-    if X.ndim != 2:
-        raise ValueError(
-            f"{name} must be a table with a row for each example, but its shape is "
-            f"{X.shape}."
-        )
-    if not np.isfinite(X.data if sparse.issparse(X) else X).all():
-        raise ValueError(f"{name} has a missing or infinite value (NaN or inf).")
-    return X
 
 
 def gram_matrix(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlclf.arrays import Floats, unmasked
-from mlclf.svm.kernels import as_table
+from mlclf.checks.tables import as_table
 
 
 def as_signs(y: ArrayLike, n: int) -> Floats:

@@ -64,8 +64,7 @@ class FittedSVM:
         if isinstance(self.kernel, Linear):
             origin, used, WT, b = self._hyperplanes
             X = shifted(X, origin)
-            if used is not None:
-                X = take_columns(sparse.csr_array(X), used)
+            X = X if used is None else take_columns(sparse.csr_array(X), used)
             return dense(X @ WT) + b
         used, against, *_ = self._expansion
         return against.scores(narrowed(X, used), self._combine)
@@ -102,7 +101,7 @@ class FittedSVM:
         first = sparse.coo_array(self.vectors[:1])
         if first.nnz:
             x, columns = first.data, first.coords[1]
-            some = take_columns(W, columns) if sparse.issparse(W) else W[:, columns]
+            some = take_columns(W, columns)
             far = dense(abs(some).max(axis=0)).ravel() * np.abs(x) > _LARGE_TERM
             if far.any():  # measure from that vector, whose score is summed exactly
                 origin = np.zeros(W.shape[1])

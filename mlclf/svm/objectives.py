@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from mlclf.arrays import Floats, unmasked
 from mlclf.checks.labels import check_sample_weight
 from mlclf.checks.parameters import check_number
-from mlclf.svm.kernels import as_table
+from mlclf.checks.tables import as_table
 from mlclf.svm.margins import as_signs, functional_margins
 
 _ROUNDING = 1e-9  # a hard margin may be missed by this much and still count as met

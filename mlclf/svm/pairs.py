@@ -8,18 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from mlclf.arrays import Floats, Integers, Matrix
-from mlclf.convergence import Progress
 from mlclf.numerics.threads import map_on_threads, own_threads
-from mlclf.numerics.used import widened, without_empty_columns
+from mlclf.numerics.used import take_columns, used_columns, widened
 from mlclf.svm.certificate import OverlapError
 from mlclf.svm.fast import small_pairs
 from mlclf.svm.fast.cache import values_in
 from mlclf.svm.kernels import Kernel, Linear
-from mlclf.svm.solve import EXACT_BELOW, margin_slack, solve_dual
+from mlclf.svm.solve import EXACT_BELOW, Options, solve_dual
 
 # Threads pay only if a pair spends longer on arithmetic than in Python.
 ROW_WORK, WORK_FOR_THREADS = 20, 75_000  # counted in entries of X, for each class
-FEW_ROWS, FEW_ENTRIES = 200, 4000  # for which BLAS would start no threads of its own
 
 
 @dataclass
@@ -43,19 +41,13 @@ def solve_pairs(
     upper: Floats,
     kernel: Kernel,
     start: Floats | None = None,
-    *,
-    tol: float = 1e-4,
-    gap_only: bool = False,
-    fit_intercept: bool = True,
-    cache_size: float = 200.0,
-    max_iter: int = 100_000,
-    progress: Progress | None = None,
+    **options: Any,
 ) -> Pairs:
     """`solve_dual` for each pair of the classes y, which are numbered from 0.
 
     `start` is laid out as `Pairs.dual_coef`. An `OverlapError` gains the two classes.
     """
-    n, K = len(y), int(y.max()) + 1
+    n, K, asked = len(y), int(y.max()) + 1, Options(**options)
     members: list[Integers] = [np.flatnonzero(y == k) for k in range(K)]
     P = K * (K - 1) // 2
     fit = Pairs(np.zeros((K - 1, n)) if start is None else start.copy(), np.zeros(P))
@@ -69,23 +61,11 @@ def solve_pairs(
         later = y[rows] == c
         signs, places = np.where(later, 1.0, -1.0), (np.where(later, k, c - 1), rows)
         part, used = kernel.take(X, rows), None
-        if sparse.issparse(X) and kernel.skips_empty_columns:
-            wide = 0 < part.nnz < part.shape[1]
-            part, used = without_empty_columns(part) if wide else (part, None)
+        if kernel.skips_empty_columns and part.size:
+            part = take_columns(part, used := used_columns(part))
+        lam = np.abs(fit.dual_coef[places]) if warm else None
         try:
-            found = solve_dual(
-                part,
-                signs,
-                upper[rows],
-                kernel,
-                start=np.abs(fit.dual_coef[places]) if warm else None,
-                tol=tol,
-                gap_only=gap_only,
-                fit_intercept=fit_intercept,
-                cache_size=cache_size,
-                max_iter=max_iter,
-                progress=progress,
-            )
+            found = solve_dual(part, signs, upper[rows], kernel, lam, **options)
         except OverlapError as error:
             raise OverlapError(*error.args, k, c) from None
         fit.dual_coef[places], fit.intercept[p] = found.lam * signs + 0.0, found.b
@@ -93,19 +73,19 @@ def solve_pairs(
             fit.weights[p] = found.w
         elif found.w is not None and not found.summable:
             w = sparse.csr_array(found.w[None])
-            sparse_weights[p] = w if used is None else widened(w, used, X.shape[1])
+            sparse_weights[p] = widened(w, used, X.shape[1])
         if found.constant:
             fit.constant.append(p)
         return found.gap, found.violation, found.converged, found.n_iter, found.valid
 
-    heavy = X.size + ROW_WORK * n > WORK_FOR_THREADS * K and not progress
-    plain = tol >= EXACT_BELOW and 0 < upper.min() < np.inf and not progress
-    capacity = values_in(cache_size)
+    quiet, capacity = asked.progress is None, values_in(asked.cache_size)
+    heavy = quiet and X.size + ROW_WORK * n > WORK_FOR_THREADS * K
+    plain = quiet and asked.tol >= EXACT_BELOW and 0 < upper.min() < np.inf
     left, warm, results = np.ones(P, bool), start is not None, []
-    with own_threads(n > FEW_ROWS or X.size > FEW_ENTRIES):
+    with own_threads():
         if plain and kernel.valid() and small_pairs.suits(X, members, kernel, capacity):
             parts = X, members, upper, kernel, fit.dual_coef, fit.weights
-            targets = bool(fit_intercept), float(tol), margin_slack(tol, gap_only)
+            targets = bool(asked.fit_intercept), float(asked.tol), asked.slack
             b, gap, violation = small_pairs.solve_small(*parts, *targets).T
             fit.intercept[:], left, warm = b, np.isnan(b), True
             worst = (float(v.max(initial=0, where=~left)) for v in (gap, violation))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from mlclf.svm.certificate import (
     beats_a_constant,
     certify,
 )
-from mlclf.svm.coordinate import coordinate_descent
 from mlclf.svm.fast.cache import values_in
 from mlclf.svm.fast.costs import MOST_ROWS_FOR_LINEAR_SMO
+from mlclf.svm.fast.sweeps import coordinate_descent
 from mlclf.svm.kernels import Kernel, Linear
 from mlclf.svm.newton import newton
 from mlclf.svm.problem import Dual
@@ -29,6 +29,28 @@ from mlclf.svm.spaces import FeatureSpace, KernelSpace, Space
 EXACT_BELOW = 1e-7  # a tol this small asks for the optimum itself
 _EXACT = 1e-13  # a violation that is as good as 0
 _LEAST_SLACK = 1e-5  # that the margins are allowed, however small tol is
+
+
+class Options(NamedTuple):
+    """Those of `SVM`, and three more.
+
+    A fit stops once the relative gap is `tol` and the violation is `max_violation`;
+    and, unless `gap_only`, once the scores have settled as well. `progress` is called
+    with the round, the objective and the gap.
+    """
+
+    fit_intercept: bool = True
+    tol: float = 1e-4
+    cache_size: float = 200.0
+    max_iter: int = 100_000
+    max_violation: float = np.inf
+    gap_only: bool = False
+    progress: Progress | None = None
+
+    @property
+    def slack(self) -> float:
+        """How far a margin may be from its place. The gap falls as its square."""
+        return np.inf if self.gap_only else max(2 * self.tol**0.5, _LEAST_SLACK)
 
 
 class Solution(NamedTuple):
@@ -53,15 +75,8 @@ def solve_dual(
     y: Floats,
     upper: Floats,
     kernel: Kernel,
-    *,
-    fit_intercept: bool = True,
-    tol: float = 1e-4,
-    max_violation: float = np.inf,
-    gap_only: bool = False,
-    cache_size: float = 200.0,
-    max_iter: int = 100_000,
     start: Floats | None = None,
-    progress: Progress | None = None,
+    **options: Any,
 ) -> Solution:
     """Solve the problem that `mlclf.svm.problem` states.
 
@@ -69,12 +84,9 @@ def solve_dual(
     which is not copied. y holds -1 and +1. `upper` bounds each multiplier: all finite,
     or all infinite for a hard margin. A bound of 0 leaves its row out, but each label
     needs a row that is left in. `start` holds multipliers, which need not be feasible.
-
-    It stops once the relative gap is `tol` and the violation is `max_violation`; and,
-    unless `gap_only`, once the scores have settled as well. `progress` is called with
-    the round, the objective and the gap. The other options are those of `SVM`.
     """
-    y = np.asarray(y, dtype=np.float64)
+    asked, y = Options(**options), np.asarray(y, dtype=np.float64)
+    fit_intercept, tol, cache_size, max_iter, max_violation, _, progress = asked
     rows = np.flatnonzero(upper)
     kept, capacity = kernel.take(X, rows), values_in(cache_size)
     space: Space
@@ -90,7 +102,7 @@ def solve_dual(
         )
     a = np.zeros(len(rows)) if start is None else problem.feasible((start * y)[rows])
     exact = problem.hard or tol < EXACT_BELOW
-    slack, walls = margin_slack(tol, gap_only), problem.y * problem.upper
+    slack, walls = asked.slack, problem.y * problem.upper
 
     def near(found: Certificate) -> bool:
         # A few heavy rows can swamp the relative gap, so the margins are tested too.
@@ -141,11 +153,6 @@ def solve_dual(
         flat is not None,
         proof.summable,
     )
-
-
-def margin_slack(tol: float, gap_only: bool = False) -> float:
-    """How far a margin may be from its place. The gap falls as the square of that."""
-    return np.inf if gap_only else max(2 * tol**0.5, _LEAST_SLACK)
 
 
 def _constant_model(problem: Dual, found: Certificate) -> Certificate | None:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mlclf.arrays import Floats
+from mlclf.checks.tables import as_table
 from mlclf.svm.classifier import SVM
-from mlclf.svm.kernels import Kernel, as_table
+from mlclf.svm.kernels import Kernel
 from mlclf.svm.model import FittedSVM
 from mlclf.svmlight.errors import FilePath
 from mlclf.svmlight.examples import as_rows

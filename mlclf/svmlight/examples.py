@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlclf.arrays import Floats
+from mlclf.arrays import unmasked
 from mlclf.checks.parameters import check_flag, check_number
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import as_table
 from mlclf.svmlight.errors import FilePath, file_error
 from mlclf.svmlight.files import read_blocks
 from mlclf.svmlight.formatting import format_lines
@@ -112,7 +112,7 @@ def write_svmlight(path: FilePath, X: Any, y: Any, *, zero_based: bool = False) 
     -1 1:5 2:6
     """
     check_flag("zero_based", zero_based)
-    X, y = as_rows(X), _as_floats("y", y)
+    X, y = as_rows(X), unmasked("y", y)
     n, d = X.shape
     if n == 0:
         raise ValueError("X has no rows, so there is nothing to write.")
@@ -130,34 +130,10 @@ def write_svmlight(path: FilePath, X: Any, y: Any, *, zero_based: bool = False) 
 
 def as_rows(X: Any) -> sparse.csr_array:
     """A copy of X that the format can hold: finite, in order, with no stored zeros."""
-    if not sparse.issparse(X):
-        X = _as_floats("X", X)
-    elif X.dtype.kind == "c":
-        raise ValueError("X must hold real numbers, but it is complex.")
-    if X.ndim != 2:
-        raise ValueError(f"X must be a table of rows, but it has shape {X.shape}.")
+    X = sparse.csr_array(as_table(X), copy=True)
     if X.shape[1] > MAX_INDEX:
         raise ValueError(
             f"X has {X.shape[1]:,} columns, but the format allows {MAX_INDEX:,}."
         )
-    X = check_sparse(X) if sparse.issparse(X) else X
-    X = sparse.csr_array(X, dtype=np.float64, copy=True)
     X.eliminate_zeros()
-    for entry in np.flatnonzero(~np.isfinite(X.data))[:1]:
-        i = np.searchsorted(X.indptr, entry, side="right") - 1
-        raise ValueError(
-            f"X has {X.data[entry]} in row {i}, column {X.indices[entry]}; the format "
-            "holds finite numbers."
-        )
     return X
-
-
-def _as_floats(name: str, table: Any) -> Floats:
-    try:
-        if np.iscomplexobj(table):
-            raise TypeError("it is complex")
-        if isinstance(table, np.ma.MaskedArray):
-            table = np.ma.filled(table.astype(np.float64), np.nan)
-        return np.asarray(table, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold real numbers only ({error}).") from None

@@ -11,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import TransformerMixin
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from mlclf.arrays import Integers, Labels
@@ -156,9 +155,8 @@ class BagOfWords(TransformerMixin, Model, auto_wrap_output_keys=None):
             sorted(self.vocabulary_, key=self.vocabulary_.__getitem__), object
         )
 
-    def _require_fitted(self) -> None:
-        if not hasattr(self, "vocabulary_"):
-            raise NotFittedError("This BagOfWords is not fitted yet: call fit first.")
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "vocabulary_")
 
     def _rules(self) -> dict[str, Any]:
         rules: dict[str, Any] = {

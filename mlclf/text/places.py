@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from mlclf.text.terms import Rules
+from mlclf.text.terms import Rules, slices
 from mlclf.text.words import standardise
 
 # A word or character, and the positions that it covers. Padding covers none.
@@ -17,14 +17,12 @@ FURTHEST_TOKEN = 200  # characters that a tokenizer may skip between two tokens
 
 def occurrences(document: str, rules: Rules) -> Iterator[tuple[str, list[range]]]:
     """Yield each occurrence of a term, with the positions of its units."""
-    shortest, longest = rules.ngram_range
     gap = " " if rules.analyzer == "word" else ""
     for units in _pieces(document, rules):
-        fewest = min(shortest, len(units)) if rules.analyzer == "char_wb" else shortest
-        for n in range(fewest, min(longest, len(units)) + 1):
-            for start in range(len(units) - n + 1):
-                texts, places = zip(*units[start : start + n], strict=True)
-                yield gap.join(texts), list(places)
+        whole = [units] if rules.analyzer == "char_wb" else []  # if it is too short
+        for run in slices(units, *rules.ngram_range) or whole:
+            texts, places = zip(*run, strict=True)
+            yield gap.join(texts), list(places)
 
 
 def _pieces(document: str, rules: Rules) -> list[list[Unit]]:

@@ -38,6 +38,12 @@ class Rules:
             _checked, map(self.tokenizer, standardise(documents, self.lowercase))
         )
 
+    def _kept_words(self, documents: list[str]) -> Iterator[list[str]]:
+        found, is_stopped = self.words(documents), set(self.stop_words).__contains__
+        if not self.stop_words:
+            return found
+        return (list(filterfalse(is_stopped, words)) for words in found)
+
     def count(
         self, documents: list[str], number: Numbering
     ) -> tuple[Integers, Integers, Integers]:
@@ -62,17 +68,15 @@ class Rules:
         """Every occurrence of a term. The methods that use arrays find the same."""
         shortest, longest = self.ngram_range
         if self.analyzer == "word":
-            (found,) = self.words([document])
-            if self.stop_words:
-                found = list(filterfalse(set(self.stop_words).__contains__, found))
+            (found,) = self._kept_words([document])
             if longest == 1:
                 return found
-            return list(map(" ".join, _slices(found, shortest, longest)))
+            return list(map(" ".join, slices(found, shortest, longest)))
         cut = standardise([document], self.lowercase)[0].split()
         if self.analyzer == "char":
-            return _slices(" ".join(cut), shortest, longest)
+            return slices(" ".join(cut), shortest, longest)
         pieces = (f" {word} " for word in cut)
-        return [t for p in pieces for t in _slices(p, shortest, longest) or [p]]
+        return [t for p in pieces for t in slices(p, shortest, longest) or [p]]
 
     def _count_one_by_one(
         self, documents: list[str], number: Numbering
@@ -93,15 +97,12 @@ class Rules:
     ) -> Iterator[tuple[Integers, Integers]]:
         """Yield the rows and columns of the occurrences of terms made of words."""
         lengths: list[int] = []
-        is_stopped = frozenset(self.stop_words).__contains__
 
         def keep(found: list[str]) -> list[str]:
-            if self.stop_words:
-                found = list(filterfalse(is_stopped, found))
             lengths.append(len(found))
             return found
 
-        occurrences = chain.from_iterable(map(keep, self.words(documents)))
+        occurrences = chain.from_iterable(map(keep, self._kept_words(documents)))
         if self.ngram_range[1] == 1:
             columns = _integers(number(occurrences))
             yield np.arange(len(documents)).repeat(lengths), columns
@@ -153,7 +154,8 @@ def _integers(numbers: Iterable[int]) -> Integers:
     return np.fromiter(numbers, np.int64)
 
 
-def _slices(units: Any, shortest: int, longest: int) -> list[Any]:
+def slices(units: Any, shortest: int, longest: int) -> list[Any]:
+    """Every run of so many consecutive units: the n-grams."""
     sizes = range(shortest, min(longest, len(units)) + 1)
     return [units[i : i + n] for n in sizes for i in range(len(units) - n + 1)]
 

@@ -9,7 +9,6 @@ from copy import copy
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import MetaEstimatorMixin
 from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
@@ -18,7 +17,7 @@ from sklearn.utils.metaestimators import available_if
 
 from mlclf.arrays import Floats, Labels
 from mlclf.base import Classifier
-from mlclf.checks.features import NO_ROWS, check_features
+from mlclf.checks.features import check_features
 from mlclf.checks.labels import (
     Targets,
     check_labels,
@@ -193,7 +192,7 @@ class Tuned(MetaEstimatorMixin, Classifier):
     ) -> dict[str, Any]:
         steps, model = earlier_steps(whole)
         scorer, test_weights = self._scorer(), rows.s
-        s = _of_every_row(targets, len(rows.y))  # with the class weights
+        s = targets.weights_of_all(len(rows.y))  # with the class weights
         if self.scoring is None:
             test_weights = None if (s == 1).all() else s
         prepare = partial(make_fold, steps, model, rows, test_weights, scorer)
@@ -249,17 +248,14 @@ class Tuned(MetaEstimatorMixin, Classifier):
             piped or own_kernel or kind.string or kind.categorical
         ):
             return check_features(copy(last), X, reset=True)
-        X = as_rows(X)
-        if count_rows(X) == 0:
-            raise ValueError(NO_ROWS)
-        return X
+        return as_rows(X)
 
     def _targets(self, y: Labels, s: Floats) -> Targets:
         """The rows that count, with the class weights of the model as well."""
         targets = check_targets(y, len(y), s)
         for _, layer in layers(self.estimator):
             if getattr(layer, "class_weight", None) is not None:
-                s = _of_every_row(targets, len(y))
+                s = targets.weights_of_all(len(y))
                 targets = check_targets(y, len(y), s, layer.class_weight)
         return targets
 
@@ -303,11 +299,6 @@ class Tuned(MetaEstimatorMixin, Classifier):
         tags.input_tags = inner.input_tags
         tags.classifier_tags = inner.classifier_tags or tags.classifier_tags
         return tags
-
-
-def _of_every_row(targets: Targets, n: int) -> Floats:
-    """The weights of all n rows, with 0 for those that do not count."""
-    return np.bincount(targets.rows, targets.s, n).astype(np.float64)
 
 
 def _survey(fold: Fold, s: Floats, K: int) -> tuple[list[Axis], bool]:

@@ -23,7 +23,7 @@ from mlclf.linear.regression import LogisticRegression, SoftmaxRegression
 from mlclf.multiclass.reduction import Reduction
 from mlclf.numerics.columns import variances
 from mlclf.numerics.used import narrowed, used_columns
-from mlclf.svm.classifier import SVM, _is_table
+from mlclf.svm.classifier import SVM
 from mlclf.svm.kernels import RBF, Linear, Polynomial, make_kernel
 from mlclf.tuning.search import Axis
 
@@ -95,14 +95,13 @@ def _regression_C(model: Any, X: Matrix, s: Floats) -> Axis:
 def _svm_axes(model: SVM, X: Any, s: Floats) -> list[Axis]:
     """C starts from one over the rows' mean squared distance from their centre."""
     kernel = make_kernel(model.kernel, 1.0, model.degree, model.coef0)
-    X = as_examples(model, X)
+    X = model._examples(X)
     if isinstance(kernel, Linear):
         total, _, least, _ = _scales(X, s)
         low, high = 1 / total / s.mean(), max(10 / total, 0.01 / least) / s.mean()
         return [_decades("C", 1 / total, low, high, SVM_REACH)]
 
-    gammas = []
-    spread = None
+    gammas, spread = [], None
     if kernel.skips_empty_columns:
         spread = kernel.spread(narrowed(X, used_columns(X)), s)
     if spread is not None:
@@ -110,9 +109,7 @@ def _svm_axes(model: SVM, X: Any, s: Floats) -> list[Axis]:
         doublings = np.arange(-GAMMA_REACH, GAMMA_REACH + 1)
         first = range(GAMMA_REACH - 2, GAMMA_REACH + 3, 2)
         gammas = [Axis("gamma", (kernel.gamma * 2.0**doublings).tolist(), first, 2)]
-        if (
-            isinstance(kernel, Polynomial) and kernel.coef0 == 0
-        ):  # it would do as C does
+        if isinstance(kernel, Polynomial) and kernel.coef0 == 0:  # gamma acts as C does
             gammas = [Axis("gamma", [kernel.gamma], [0])]
 
     size = 1.0
@@ -144,10 +141,3 @@ def warn_of_units(model: Any) -> None:
         unchosen = copy(model).set_params(gamma="scale")
         kernel, X = make_kernel(model.kernel), model.support_vectors_
         unchosen._gamma(kernel, X, np.ones(X.shape[0]))
-
-
-def as_examples(model: SVM, X: Any) -> Any:
-    """X as the SVM's kernel will be given it."""
-    if callable(model.kernel) and not _is_table(X):
-        return np.fromiter(X, object)
-    return check_features(model, X, reset=True)

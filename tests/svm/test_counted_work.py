@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlclf import SVM, BagOfWords, datasets
-from mlclf.svm import coordinate, newton, pairs, proof, smo
-from mlclf.svm.fast import gram, linear_systems, small_pairs, working_sets
+from mlclf.svm import newton, pairs, proof, smo
+from mlclf.svm.fast import gram, linear_systems, small_pairs, sweeps, working_sets
 from mlclf.svm.fast.argmax import POSITION, tagged
 from mlclf.svm.kernels import RBF, Precomputed
 from tests.svm.reference import blobs, table
@@ -35,7 +35,7 @@ def work(monkeypatch):
     count(smo, "take_steps", "steps", int)
     count(small_pairs, "take_steps", "steps", int)
     count(working_sets, "working_set", "sets")
-    count(coordinate, "_sweeps", "visits", lambda result: result[1])
+    count(sweeps, "_sweeps", "visits", lambda result: result[1])
     count(newton, "newton_step", "newton")
     count(pairs, "solve_dual", "general fits")
     count(proof, "_prove_widely", "wide proofs")

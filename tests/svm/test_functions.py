@@ -71,7 +71,8 @@ def test_the_rbf_kernel_keeps_its_digits_down_to_underflow():
         (lambda: gram_matrix(X, [[1.0]]), "2 features but X2 has 1"),
         (lambda: gram_matrix(X, kernel="precomputed"), "kernel"),
         (lambda: gram_matrix(X, kernel="poly", degree=500), "overflows"),
-        (lambda: gram_matrix([[np.nan]]), "NaN"),
+        (lambda: gram_matrix([[0, np.nan]]), r"\(NaN\) in row 0, column 1"),
+        (lambda: gram_matrix(np.array([[1j]])), "real numbers"),
     ],
 )
 def test_bad_arguments_are_named(call, message):

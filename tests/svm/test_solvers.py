@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlclf.svm.certificate import certify
-from mlclf.svm.coordinate import coordinate_descent
 from mlclf.svm.fast import linear_systems
 from mlclf.svm.fast.cache import SMALL
+from mlclf.svm.fast.sweeps import coordinate_descent
 from mlclf.svm.fast.working_sets import working_set
 from mlclf.svm.kernels import make_kernel
 from mlclf.svm.newton import newton

@@ -264,13 +264,14 @@ def test_writing_sums_repeats_and_leaves_its_input_alone(file):
 @pytest.mark.parametrize(
     ("X", "y", "cause"),
     [
-        ([[1, np.nan]], [1], "nan in row 0, column 1"),
+        ([[1, np.nan]], [1], r"\(NaN\) in row 0, column 1"),
         ([[1]], [np.inf], "y has inf in row 0"),
         ([[1]], ["spam"], "y must hold real numbers"),
-        (np.ma.masked_equal([[1, 2]], 2), [1], "nan in row 0, column 1"),
-        ([[1]], np.ma.masked_equal([1], 1), "y has nan in row 0"),
+        (np.ma.masked_equal([[1, 2]], 2), [1], r"X has .*\(masked\) value in row 0"),
+        ([[1]], np.ma.masked_equal([1], 1), r"y has .*\(masked\) value in row 0"),
         (sparse.csr_array(([1.0], [5], [0, 1]), shape=(1, 2)), [1], "ind"),
         ([[1j]], [1], "X must hold real numbers"),
+        (sparse.csr_array([[1j]]), [1], "X must hold real numbers"),
         ([[1]], [1, 2], "1 rows"),
         ([1, 2], [1, 2], "table"),
         (np.empty((0, 2)), [], "no rows"),

@@ -24,7 +24,7 @@ from mlclf.checks.features import (
     sparse_if_stored_so,
 )
 from mlclf.checks.names import check_frame, check_names, feature_name
-from mlclf.checks.sparse import check_sparse
+from mlclf.checks.tables import check_sparse
 
 LARGEST_CODE = 2**30  # so that sums of two fit in 32 bits
 

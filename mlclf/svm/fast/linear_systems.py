@@ -9,7 +9,7 @@ import numpy as np
 from mlclf.arrays import EPS, NOT_ZERO, Floats, Integers, Matrix
 from mlclf.numerics.columns import dense, gram_of, summarise
 from mlclf.numerics.gram import weighted_gram
-from mlclf.numerics.solving import cholesky, cholesky_solve
+from mlclf.numerics.solving import cholesky, cholesky_solve, conjugate_gradients
 from mlclf.svm.fast import costs
 from mlclf.svm.spaces import KernelSpace, Space
 
@@ -114,23 +114,18 @@ def step_by_iteration(
     X: Matrix, stiffness: Floats, g: Floats, g_b: float | None, max_iterations: int
 ) -> tuple[Floats, float, bool]:
     """The same step by conjugate gradients, with no matrix; and if they settled."""
-    from scipy.sparse.linalg import LinearOperator, cg
-
     total, summary, XT = stiffness.sum(), summarise(X, stiffness), X.T
     mean = summary.mean if g_b is not None else np.zeros(len(g))
     # Rescaling the features that are far above the rest undoes a choice of units.
     diagonal = 1 + total * np.maximum(summary.mean_square - mean**2, 0.0)
-    scale = np.maximum(diagonal, np.quantile(diagonal, ORDINARY)) ** -0.5
+    inverse = 1 / np.maximum(diagonal, np.quantile(diagonal, ORDINARY))
 
     def product(v: Floats) -> Floats:
-        v = scale * v
-        return scale * (v + XT @ (stiffness * (X @ v - mean @ v)))
+        return v + XT @ (stiffness * (X @ v - mean @ v))
 
-    H = LinearOperator((len(g), len(g)), product, dtype=np.float64)
-    right = scale * ((g_b or 0.0) * mean - g)
-    solution, failed = cg(H, right, rtol=ACCURACY, maxiter=max_iterations)
-    dw = scale * solution
-    return dw, float(-(g_b or 0.0) / total - mean @ dw), not failed
+    right, limits = (g_b or 0.0) * mean - g, (ACCURACY, max_iterations)
+    dw, _, used = conjugate_gradients(product, inverse.__mul__, right, *limits)
+    return dw, float(-(g_b or 0.0) / total - mean @ dw), used < max_iterations
 
 
 def _solve_ridge(

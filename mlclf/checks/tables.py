@@ -1,9 +1,50 @@
-"""Sparse tables of any format. SciPy trusts their indices, and so do our loops."""
+"""Checks on a bare table, which need neither an estimator nor scikit-learn."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from mlclf.arrays import Matrix, unmasked
+
+
+def as_table(X: Any, name: str = "X") -> Matrix:
+    """X as a finite float64 array, or CSR array, with one example in each row."""
+    if sparse.issparse(X):
+        X = check_sparse(X)
+        X = sparse.csr_array((unmasked(name, X.data), X.indices, X.indptr), X.shape)
+    else:
+        X = unmasked(name, X)
+    if X.ndim != 2:
+        raise ValueError(
+            f"{name} must be a table with a row for each example, but its shape is "
+            f"{X.shape}."
+        )
+    check_finite(X, name)
+    return X
+
+
+def check_finite(
+    X: Any, name: str, column: Callable[[int], str] = "column {}".format
+) -> None:
+    """Raise a ValueError that locates the first NaN or infinity in X, if it has one."""
+    values = X.data if sparse.issparse(X) else X
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(values.sum()) or np.isfinite(values).all():
+            return
+    first = np.flatnonzero(~np.isfinite(values))[0]
+    if sparse.issparse(X):
+        i, m = np.searchsorted(X.indptr, first, side="right") - 1, X.indices[first]
+    else:
+        i, m = divmod(first, X.shape[1])
+    where = f"row {i}, {column(m)}"
+    if np.isnan(X[i, m]):
+        raise ValueError(
+            f"{name} has a missing value (NaN) in {where}. Drop such rows, or fill "
+            "them in with sklearn.impute.SimpleImputer."
+        )
+    raise ValueError(f"{name} has an infinite value (inf) in {where}.")
 
 
 def check_sparse(X: Any) -> sparse.csr_array:
@@ -24,6 +65,7 @@ def check_sparse(X: Any) -> sparse.csr_array:
 
 
 def _require_sound(X: Any) -> None:
+    """SciPy trusts a sparse table's indices, and so do our loops."""
     sound = True
     if X.format in ("csr", "csc", "bsr"):
         height, width = X.blocksize if X.format == "bsr" else (1, 1)
