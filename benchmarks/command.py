@@ -7,10 +7,11 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from benchmarks import machine, page, race, results
+from benchmarks import machine, page, race, results, switch
 from benchmarks.catalogue import CASES, Case
 from benchmarks.data import CORPORA
 from benchmarks.results import Record, duration
+from benchmarks.tricks import TRICKS
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -24,6 +25,8 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error(f"--output: {options.output.parent} is not a folder")
     if options.update and (options.alone or options.output):
         parser.error("--update goes with neither --alone nor --output")
+    if options.tricks:
+        return _switch_off(options.names, paths)
     for pattern in options.names:
         if not select([pattern]):
             parser.error(f"no case's name starts with {pattern!r}; see --list")
@@ -61,6 +64,22 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"Failed: {', '.join(failed)}")
 
 
+def _switch_off(names: list[str], paths: dict[str, Path]) -> None:
+    """Time the tricks whose names start so. A run of them all is saved."""
+    chosen = [t for t in TRICKS if t.name.startswith(tuple(names or [""]))]
+    records = []
+    for trick in chosen:
+        for case in trick.cases:
+            if case.source.origin in paths or case.source.origin not in CORPORA:
+                records.append(record := switch.measure(trick, case, paths))
+                slower = results.times(record["without"] / record["with"])
+                shown = f"{duration(record['with']):>8} {slower:>5}x slower without"
+                print(f"{trick.name:32}{record['label']:56}{shown}", flush=True)
+    if len(records) == sum(len(trick.cases) for trick in TRICKS):
+        results.save({"run": machine.describe(), "cases": records}, results.TRICKS)
+        page.write()
+
+
 def _earlier(run: Record) -> dict[str, Record]:
     """The saved cases, which must come from the same hardware and versions."""
     saved = results.load()
@@ -79,6 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     add("names", nargs="*", help="how the cases' names start; * matches anything")
     add("--list", action="store_true", help="print the names and stop")
     add("--alone", action="store_true", help="time mlclf only")
+    add("--tricks", action="store_true", help="time each speed trick, on and off")
     add("--verbose", action="store_true", help="print every peer, not only the best")
     add("--output", type=Path, metavar="FILE", help="save here, even a partial run")
     add("--update", action="store_true", help="replace these cases in the saved run")

@@ -128,6 +128,19 @@ def _passages(table: Table) -> Table:
     return Table(X, table.y.repeat(25))
 
 
+def _jittered(table: Table) -> Table:
+    """Each row ten times, with noise of a third of each feature's spread."""
+    X = table.X.repeat(10, axis=0)
+    noise = np.random.default_rng(0).normal(size=X.shape) * X.std(axis=0) / 3
+    return Table(X + noise, table.y.repeat(10))
+
+
+def _loud(table: Table) -> Table:
+    """One more column, of noise a hundred times the size of a count."""
+    noise = 100 * np.random.default_rng(0).normal(size=(len(table.y), 1))
+    return Table(sparse.hstack([table.X, noise], format="csr"), table.y)
+
+
 STEPS: dict[str, Callable[[Table], Table]] = {
     "scaled": lambda t: Table(scale(t.X), t.y),
     "halves": lambda t: Table(t.X, (t.y > t.y.max() / 2).astype(np.intp)),
@@ -137,4 +150,7 @@ STEPS: dict[str, Callable[[Table], Table]] = {
     "counts": lambda t: Table(_counts(t.X), t.y),
     "tf-idf": lambda t: Table(TfidfTransformer().fit_transform(_counts(t.X)), t.y),
     "passages": _passages,
+    "thirds": lambda t: Table(t.X, t.y % 3),
+    "jittered": _jittered,
+    "loud": _loud,
 }

@@ -43,6 +43,7 @@ def text(saved: Record) -> str:
         held_out=tables.targets([standing.only(True) for standing in works]),
         held_out_names=", ".join(HELD_OUT),
         cases="\n\n".join(f"### {s.work.title}\n\n{tables.cases(s)}" for s in works),
+        tricks=tables.tricks(results.load(results.TRICKS)["cases"], cases),
         memory=tables.memory(works),
         growth=tables.growth(works),
         factor=f"{factor:g}",

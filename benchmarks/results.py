@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 SAVED = Path(__file__).with_name("results.json")
+TRICKS = SAVED.with_name("tricks.json")
 Record: TypeAlias = dict[str, Any]
 
 
@@ -44,8 +45,8 @@ def duration(seconds: float) -> str:
     return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
 
 
-def load() -> Record:
-    return json.loads(SAVED.read_text("utf-8"))
+def load(path: Path = SAVED) -> Record:
+    return json.loads(path.read_text("utf-8"))
 
 
 def save(results: Record, path: Path) -> None:

@@ -1,6 +1,7 @@
 """The tables on the book's page on speed, in Markdown."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from benchmarks.results import Record, duration, ratio, times
 from benchmarks.standings import Standing, misses
@@ -49,6 +50,18 @@ def cases(standing: Standing) -> str:
         rows.append(["*Held out*", *[""] * (len(columns) - 1)])
         rows += [[cell(case) for cell in columns.values()] for case in held_out]
     return table(list(columns), rows)
+
+
+def tricks(switched: list[Record], raced: list[Record]) -> str:
+    """For each trick, the case that slows down most without it."""
+    ratios = {case["name"]: ratio(case) for case in raced if "error" not in case}
+    rows = []
+    for trick, its_cases in groupby(switched, lambda case: case["trick"]):
+        case = max(its_cases, key=lambda case: case["without"] / case["with"])
+        gain, found = case["without"] / case["with"], ratios.get(case["name"])
+        both = f"{found}× / {times(found.value / gain)}×" if found else NONE
+        rows.append([trick, case["label"], f"{times(gain)}×", both])
+    return table(["Trick", "Case", "Gain", "Ratio: with / without"], rows)
 
 
 def memory(standings: list[Standing]) -> str:

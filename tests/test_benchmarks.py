@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pkgutil import resolve_name
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +18,7 @@ from benchmarks.contest import OURS, Contest, entry
 from benchmarks.data import Source
 from benchmarks.search import Trial, search
 from benchmarks.standings import standings
+from benchmarks.tricks import TRICKS
 
 WORK = Work("trial", "Trial", mean=3, floor=1.5)
 
@@ -189,6 +191,25 @@ def test_failing_cases_lose_no_other_results(tmp_path, monkeypatch):
     saved = json.loads((tmp_path / "run.json").read_text())
     assert ["error" in case for case in saved["cases"]] == [True, True, False]
     assert "no figures: `trial/raises`, `trial/dies`." in page.text(saved)
+
+
+@pytest.mark.parametrize("trick", TRICKS, ids=lambda trick: trick.name)
+def test_every_trick_has_its_switch_and_its_saved_times(trick):
+    for name in trick.off:
+        resolve_name(f"mlclf.{name}")
+    saved = results.load(results.TRICKS)["cases"]
+    timed = [case["name"] for case in saved if case["trick"] == trick.name]
+    assert timed == [case.name for case in trick.cases]
+
+
+def test_a_trick_s_row_has_the_case_where_it_pays_most():
+    raced = record(peer(6.0), name="raced")
+    rows = [
+        {"trick": "A", "label": name, "name": name, "with": 1.0, "without": without}
+        for name, without in [("unraced", 1.5), ("raced", 2.0)]
+    ]
+    last = tables.tricks(rows, [raced]).splitlines()[-1]
+    assert last == "| A | raced | 2.0× | 6.0× / 3.0× |"
 
 
 def test_the_page_is_that_of_the_saved_run():

@@ -7,11 +7,12 @@ the fit, `generative` adds log π_k, and `mlclf.base` predicts the largest score
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sklearn.utils import Tags
 
 from mlclf.arrays import Floats, Integers, Matrix
 from mlclf.bayes.counting import DocumentNB
-from mlclf.bayes.fast.sums import Reading, are_counts
+from mlclf.bayes.fast.sums import Reading
 from mlclf.bayes.linear_form import LinearForm
 from mlclf.bayes.smoothing import log_smooth
 from mlclf.checks.features import as_matrix, require_finite
@@ -99,7 +100,7 @@ class MultinomialNB(DocumentNB):
 
     def _table(self, X: Matrix) -> Reading:
         def read(values: Any) -> Any:
-            if not are_counts(values):
+            if not 0 <= values.min() <= values.max() < np.inf:
                 require_finite(self, X)
                 i, m = (index[0] for index in (X < 0).nonzero())
                 raise ValueError(

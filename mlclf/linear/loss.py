@@ -41,6 +41,11 @@ class Outcomes:
         """The weight of each class."""
         return np.bincount(self.y, weights=self.s, minlength=self.K).astype(float)
 
+    @cached_property
+    def free(self) -> Integers:
+        """Every class but a pivot. Log-odds against a rare one would be uncertain."""
+        return np.flatnonzero(np.arange(self.K) != self.totals.argmax())
+
 
 class CrossEntropy:
     """ℓᵢ = lse(zᵢ) - zᵢ[yᵢ], with P = softmax(Z).
@@ -51,8 +56,7 @@ class CrossEntropy:
 
     def __init__(self, Z: Floats, outcomes: Outcomes) -> None:
         self.own, self.s = own, s = outcomes.own, outcomes.s
-        # Every class but a pivot. Log-odds against a rare one would all be uncertain.
-        self.free = np.flatnonzero(np.arange(len(Z)) != outcomes.totals.argmax())
+        self.free = outcomes.free
         shifted = np.subtract(Z, Z.max(axis=0), order="C")  # so exp cannot overflow
         z_own = shifted.take(own)
         exp_Z = np.exp(shifted, out=shifted)

@@ -12,6 +12,7 @@ from mlclf.numerics.threads import map_on_threads, own_threads
 
 TASK = 2**21  # entries of a table that are worth a thread
 MOST_TASKS = 16
+TINY = 2**12  # entries, for which BLAS would start no threads
 
 
 def row_blocks(shape: tuple[int, ...], entries: int, fewest: int = 32) -> list[slice]:
@@ -32,9 +33,12 @@ def in_blocks(
 
     The runs depend on the shape alone, so the cores do not change how a sum rounds.
     """
-    blocks = row_blocks(shape, entries, fewest) or [slice(0)]
-    most = min(shape[0] * shape[1] // TASK, len(blocks), MOST_TASKS)
-    with own_threads(shape[0] > 1):
+    n, d = shape
+    if n * d <= min(entries, TINY) or n == 1:
+        return work(slice(0, n))
+    blocks = row_blocks(shape, entries, fewest)
+    most = min(n * d // TASK, len(blocks), MOST_TASKS)
+    with own_threads():
         if most < 2:
             return combine(map(work, blocks))
         count = 2 ** (most.bit_length() - 1)  # so that the cores get equal shares

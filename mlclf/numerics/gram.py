@@ -30,6 +30,8 @@ def kronecker_gram(X: Any, A: Floats) -> Floats:
     if isinstance(X, sparse.sparray):
         X, entries, fill = X.tocsr(), SPARSE_CHUNK, X.size > FAIRLY_FULL * n * width
         width = width if fill else X.size // n + 1
+    elif n <= FEWEST_ROWS:
+        return _gram(_row_products(A, X))
     blocks = row_blocks((n, len(A) * width), entries, FEWEST_ROWS)
     parts = (X[rows].toarray() if fill else X[rows] for rows in blocks)
     products = map(_row_products, (A[:, rows] for rows in blocks), parts)

@@ -19,23 +19,23 @@ from mlclf.arrays import Floats
 from mlclf.numerics.compiler import compiled
 
 
-@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(inline="always")
 def step(
     starts: Any, columns: Any, x: Floats, i: int, a: Floats, w: Floats, rule: Any
 ) -> tuple[float, float]:
     """Change a[i] by h, and w to match. Returns the slope that there was, and h.
 
     In the chapter the `target` is y[i], the `curvature` is |x|^2, and there is no
-    `momentum`. Row i of X is ``x[starts[i]:starts[i + 1]]``, in those `columns`.
+    `momentum`. Row i is ``x[starts[i]:starts[i + 1]]``; a dense X has no `columns`.
     """
     target, curvature, low, high, momentum = rule
     start, size, score = starts[i], starts[i + 1] - starts[i], 0.0
     for k in range(size):
-        score += w[k if columns is None else columns[start + k]] * x[start + k]
+        score += w[columns[start + k] if len(columns) else k] * x[start + k]
     slope = target - score
     moved = min(max(a[i] + slope / curvature + momentum, low), high)
     h, a[i] = moved - a[i], moved
     if h:
         for k in range(size):
-            w[k if columns is None else columns[start + k]] += h * x[start + k]
+            w[columns[start + k] if len(columns) else k] += h * x[start + k]
     return slope, h

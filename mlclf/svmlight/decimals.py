@@ -3,8 +3,6 @@
 A decimal is ``digits * 10**exponent``. Both directions multiply by a power of ten held
 as a sum of two floats, which is good to about 100 bits. That settles all but ties and
 extreme exponents, and those are left to Python's own `float` and `repr`.
-
-Numba's cache watches one file at a time: after editing this one, touch scanner.py.
 """
 
 import math

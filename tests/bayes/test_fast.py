@@ -1,5 +1,6 @@
 """Each trick does less work than the plain way, and gives the same answer."""
 
+from contextlib import nullcontext
 from unittest.mock import Mock
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import mlclf
-from mlclf.bayes import covariance, discriminant, generative
+from mlclf.bayes import categorical, covariance, discriminant, generative
 from mlclf.bayes.fast import diagonal, distances, indicators, moments, sums
+from tests.memory import peak
 
 rng = np.random.default_rng(0)
 y = np.arange(60) % 3
@@ -57,8 +59,10 @@ def test_only_many_sparse_entries_go_to_the_compiled_loop(spy):
 
 
 @pytest.mark.parametrize("value", [0.0, -0.0, 5e-324, 1e308, -1e-9, np.inf, np.nan])
-def test_counts_are_told_in_one_pass(value):
-    assert sums.are_counts(np.array([1.0, value])) == (0 <= value < np.inf)
+def test_counts_are_finite_and_not_negative(value):
+    refused = pytest.raises(ValueError, match="row 0, column 1")
+    with nullcontext() if 0 <= value < np.inf else refused:
+        mlclf.MultinomialNB().fit([[1.0, value], [1, 0]], [0, 1])
 
 
 def test_small_whole_numbers_need_no_look_up(spy):
@@ -78,6 +82,31 @@ def test_moments_take_one_call_for_all_classes_unless_threads_repay_a_join(
         loop.reset_mock()
         moments.class_moments(rng.random((n, 1)), np.arange(n) % 3, np.ones(n), 3)
         assert loop.call_count == calls
+
+
+@pytest.mark.large
+def test_gaussian_sums_copy_neither_a_class_nor_the_differences():
+    X, labels = rng.normal(size=(3000, 100)), np.arange(3000) % 2
+    model = mlclf.GaussianNB().fit(X, labels)
+    model.predict(X)  # compile outside the measurement
+    assert peak(lambda: model.fit(X, labels)) < X.nbytes / 4
+    assert peak(lambda: model.predict(X)) < X.nbytes / 4
+
+
+@pytest.mark.large
+def test_sparse_counts_need_no_matrix_of_the_classes():
+    X, labels = sparse.csr_array(np.ones((5000, 2))), np.arange(5000) % 200
+    model = mlclf.MultinomialNB().fit(X, labels)
+    assert peak(lambda: model.fit(X, labels)) < 8 * 5000 * 200 / 10
+
+
+def test_a_few_categories_are_summed_with_no_matrix(spy):
+    X = rng.integers(0, 3, (3000, 2))
+    model, forms = mlclf.CategoricalNB().fit(X[:60], y), spy(categorical, "LinearForm")
+    alone = model.predict_proba(X[:1])
+    assert forms.call_count == 0
+    assert_allclose(model.predict_proba(X)[:1], alone)
+    assert forms.call_count == 1
 
 
 def test_a_sparse_row_sums_only_the_far_means_in_full():

@@ -1,7 +1,6 @@
 """At ten times the classes or the columns, memory grows no faster than the job."""
 
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,18 +8,10 @@ from scipy import sparse
 
 from mlclf import LogisticRegression, OneVsOne, multiclass
 from tests.guarantees.catalogue import each
+from tests.memory import peak
 
 pytestmark = pytest.mark.large
 MB = 2**20
-
-
-def peak(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 def make(entry):

@@ -82,11 +82,13 @@ def test_the_bundled_texts_fit_as_raw_counts(name):
     assert dual <= w @ w / 2 + losses.sum() <= dual * (1 + 1e-4)
 
 
-@pytest.mark.parametrize("K", [2, 4])
-def test_sparse_products_are_the_dense_ones(K):
-    X, _ = words(0, 70, 40, K)
-    beta = np.random.default_rng(0).normal(size=(K - 1, 40))
-    data = products.Products(X.tocsc(), K - 1).double
+@pytest.mark.parametrize("form", [dense, sparse.csc_array])
+@pytest.mark.parametrize("rows", [1, 3, 4, 7])
+def test_the_quick_products_are_the_plain_ones(rows, form):
+    X, _ = words(0, 900, 40, 2)
+    beta = np.random.default_rng(0).normal(size=(rows, 40))
+    data = products.Products(form(X), rows).double
+    assert isinstance(data, np.ndarray) == (form is dense and rows in (1, 4))
     Z = beta @ data.T
     assert_allclose(Z, beta @ dense(X).T, atol=1e-10)
     assert_allclose(Z @ data, Z @ dense(X), atol=1e-8)

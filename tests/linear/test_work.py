@@ -117,6 +117,12 @@ def test_merging_rare_words_nearly_halves_the_unknowns():
     assert X1.shape[1] < 0.7 * X.shape[1]
 
 
+@pytest.mark.parametrize(("d", "by_columns"), [(20, True), (200, False)])
+def test_only_a_narrow_design_lies_column_by_column(d, by_columns):
+    X1 = make_design(blobs(0, 300, d, 2)[0], np.ones(300), True).X1
+    assert X1.flags.f_contiguous == by_columns
+
+
 def test_a_lasso_on_raw_features_needs_few_solves(work):
     used = work(LogisticRegression(l1_ratio=1), *table("breast_cancer"))
     assert used["steps"] <= 10

@@ -1,6 +1,7 @@
 """Each speed trick saves the work that it is there to save. Nothing here is timed."""
 
 from collections import Counter
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,9 +10,17 @@ from scipy import sparse
 
 from mlclf import SVM, BagOfWords, datasets
 from mlclf.svm import newton, pairs, proof, smo
-from mlclf.svm.fast import gram, linear_systems, small_pairs, sweeps, working_sets
+from mlclf.svm.fast import (
+    cache,
+    gram,
+    linear_systems,
+    small_pairs,
+    sweeps,
+    working_sets,
+)
 from mlclf.svm.fast.argmax import POSITION, tagged
 from mlclf.svm.kernels import RBF, Precomputed
+from tests.memory import peak
 from tests.svm.reference import blobs, table
 
 pytestmark = pytest.mark.large
@@ -57,6 +66,14 @@ def test_working_sets_make_few_rows_and_the_cache_makes_each_once(work):
     assert work["newton"] == work["wide proofs"] == 0
 
 
+def test_cached_rows_are_summed_where_they_lie(work):
+    rows, a = cache.RowCache.of(blobs(1000, 3)[0], RBF(0.2), 10**6), np.ones(1000)
+    fresh = rows.scores(a)
+    assert_allclose(rows.scores(a), fresh)
+    assert work["kernel values"] == 1000**2
+    assert peak(lambda: rows.scores(a)) < 8 * 1000**2 / 20
+
+
 def test_shrinking_spares_a_cache_that_is_too_small(work, monkeypatch):
     model, data = SVM(100, "rbf", cache_size=4), blobs(4000, 6, apart=1.5)
     model.fit(*data)
@@ -64,6 +81,14 @@ def test_shrinking_spares_a_cache_that_is_too_small(work, monkeypatch):
     monkeypatch.setattr(working_sets, "CACHES_TO_SHRINK", np.inf)
     model.fit(*data)
     assert shrunk < 0.7 * work["kernel values"]
+
+
+def test_shrinking_ends_if_the_support_vectors_fit_in_the_cache(monkeypatch):
+    subsets = Mock(wraps=cache.RowCache.subset)
+    monkeypatch.setattr(cache.RowCache, "subset", lambda *both: subsets(*both))
+    model = SVM(100, "rbf", cache_size=25).fit(*blobs(4000, 2, apart=8))
+    assert model.duality_gap_ <= 1e-4
+    assert subsets.call_count == 1  # the sample
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

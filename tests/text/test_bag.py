@@ -26,6 +26,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from mlclf import BagOfWords, MultinomialNB, datasets
+from mlclf.text import words as spelt
 from mlclf.text.terms import Rules
 from mlclf.text.upgrade import upgrade_state
 from mlclf.text.words import words
@@ -248,6 +249,21 @@ def test_a_run_is_spelt_out_once_however_often_it_occurs():
     rules = Rules("char", (3, 3), tokenizer=None, lowercase=True, binary=False)
     counts, *_ = rules.count(["ab" * 500], lambda t: asked.extend(t) or range(len(t)))
     assert (asked, counts.tolist()) == (["aba", "bab"], [499, 499])
+
+
+@pytest.mark.parametrize(
+    ("document", "step", "calls"),
+    [
+        ("Good fun", "_undot", 0),
+        ("Très bon", "code_points", 0),
+        ("Très " * 10**4, "code_points", 1),
+    ],
+    ids=["ASCII", "short", "long"],
+)
+def test_each_text_is_translated_its_own_way(document, step, calls):
+    with patch.object(spelt, step, wraps=getattr(spelt, step)) as spy:
+        (found,) = words([document], lowercase=True)
+    assert (found, spy.call_count) == (document.lower().split(), calls)
 
 
 def test_min_df_counts_documents():

@@ -116,6 +116,16 @@ def test_a_fold_prepares_once_and_an_svm_without_slack_is_not_refitted(monkeypat
     assert len(fits) < 3 * len(tuned.cv_results_["params"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "fit"), [(LogisticRegression, "_solve"), (SVM, "_fit")]
+)
+def test_only_the_final_fit_is_held_to_tol(kind, fit, monkeypatch):
+    calls = counting(monkeypatch, kind, fit)
+    Tuned(kind(), cv=3).fit(*table(n=30))
+    *loose, final = (model.tol for model, *_ in calls)
+    assert min(loose) >= 100 * final == 100 * kind().tol
+
+
 @pytest.mark.parametrize("cv", [4, GroupKFold(4)])
 def test_a_group_stays_in_one_fold(cv):
     """Each row comes four times, with a label that only its copies could reveal."""

@@ -29,20 +29,11 @@ BLOCK = 2**17  # entries of X in a block
 MANY_CLASSES = 32  # above which one-hot rows are kept sparse
 FEW_CLASSES = 8  # their weights for one feature fill a line of the cache
 FEW_ENTRIES = 2**12  # below which SciPy's product is as quick
-_INFINITY = np.float64(np.inf).view(np.uint64)
 
 
 def is_present(values: Any) -> Any:
     """Read each entry as 1 if it is positive, and 0 if not."""
     return values > 0
-
-
-def are_counts(values: Any) -> bool:
-    """Whether all the values are finite and not negative."""
-    # Read as an integer, a float with a sign, or a NaN, is above infinity: one pass.
-    if values.dtype == np.float64 and values.view(np.uint64).max() < _INFINITY:
-        return True
-    return bool(values.min() >= 0 and values.max() < np.inf)
 
 
 def class_totals(y: Integers, s: Floats, K: int) -> Floats:

@@ -2,6 +2,8 @@
 
 Single precision: a Hessian product in float32 has half the memory to read. That can
 only make a direction worse, never the answer, since g, J and the gap are all float64.
+
+A spare row: BLAS takes rows of weights four at a time, and three take it longer.
 """
 
 from functools import cached_property
@@ -13,6 +15,7 @@ from scipy import sparse
 
 from mlclf.arrays import Floats, LinearMap, Matrix
 
+FEWEST_PADDED = 2**15  # entries of X1, for a spare row to repay the copying
 LEAST_SINGLE = 1e-22  # keeps products clear of float32's slow subnormal range
 
 
@@ -21,7 +24,7 @@ class Products:
 
     def __init__(self, X1: Matrix, rows: int) -> None:
         self.X1, self.rows, self.is_sparse = X1, rows, isinstance(X1, sparse.sparray)
-        self.double = _multiplier(X1)
+        self.double = _multiplier(X1, rows)
 
     @cached_property
     def single_X1(self) -> Matrix:
@@ -29,7 +32,7 @@ class Products:
 
     @cached_property
     def single(self) -> Any:
-        return _multiplier(self.single_X1)
+        return _multiplier(self.single_X1, self.rows)
 
     def as_type(self, dtype: DTypeLike) -> Any:
         """`double` or `single`."""
@@ -52,7 +55,7 @@ class Products:
 
 
 class _OnTheRight:
-    """Makes ``V @ self`` the product ``V @ A.T``, which SciPy finds after much ado."""
+    """Makes ``V @ self`` the product ``V @ A.T``, found the quickest way."""
 
     __array_ufunc__ = None
     T: "_OnTheRight"
@@ -61,13 +64,15 @@ class _OnTheRight:
         self.A, self.order = A, order
 
     def __rmatmul__(self, V: Floats) -> Floats:
+        if isinstance(self.A, np.ndarray):
+            return (np.concatenate([V, V[:1]]) @ self.A.T)[:-1]
         if len(V) == 1:  # SciPy is quickest with a plain vector
             return (self.A @ V[0])[None]
         return np.asarray((self.A @ V.T).T, order=self.order)
 
 
-def _multiplier(X1: Matrix) -> Any:
-    if not isinstance(X1, sparse.sparray):
+def _multiplier(X1: Matrix, rows: int) -> Any:
+    if isinstance(X1, np.ndarray) and (rows % 4 < 3 or X1.size < FEWEST_PADDED):
         return X1
     multiplier = _OnTheRight(X1.T, "K")
     multiplier.T = _OnTheRight(X1, "C")

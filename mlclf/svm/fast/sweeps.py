@@ -28,6 +28,7 @@ _SWEEPS_PER_CHECK = 20  # the most work between certificates, in passes over all
 _AIM, _LEAST_AIM = 0.7, 1e-14  # the sweeps' own estimate of the gap, as a share of tol
 _GENTLE = 0.01  # Gamma, as a share of a typical row's curvature
 _SHORT = 0.05  # a row below this share of the mean square length counts as that long
+_FIRMLY = 1 / 3  # of the last sweep's violation: a slope that holds a row at its bound
 _WARM_UP = 8  # sweeps, after which momentum has half its final share
 
 
@@ -41,7 +42,9 @@ def coordinate_descent(
     X, y, n = space.X, problem.y, len(a)
     along, Gamma = _centring(space) if problem.intercept else (np.zeros(n), 0.0)
     curvature = np.maximum(space.diagonal - 2 * along + Gamma, NOT_ZERO)
-    fixed = *row_parts(X), (y, problem.low, problem.high, along, curvature, Gamma)
+    starts, columns, x = row_parts(X)
+    columns = np.zeros(0, np.uint32) if columns is None else columns
+    fixed = starts, columns, x, (y, problem.low, problem.high, along, curvature, Gamma)
     w = space.weights(a) if a.any() else np.zeros(X.shape[1])
     a, b, last_step = a.copy(), 0.0, np.zeros(n)
     active: Integers = np.arange(n)
@@ -119,7 +122,7 @@ def _sweeps(
 
         b += Gamma * total
         visits, sweeps = visits + size + 1, sweeps + 1
-        size, settled = kept, violation / 3
+        size, settled = kept, violation * _FIRMLY
         if gap <= enough * D:
             break
     return b, visits, sweeps

@@ -5,6 +5,7 @@
   start small, as every example that moves costs a whole row of G.
 * *Shrinking.* When whole rows would not fit in the cache, the multipliers that have
   settled at a wall are set aside, and their errors are brought up to date afterwards.
+  It ends as soon as the support vectors prove so few that their rows do fit.
 """
 
 from collections.abc import Callable
@@ -12,7 +13,6 @@ from collections.abc import Callable
 import numpy as np
 
 from mlclf.arrays import EPS, Floats, Integers
-from mlclf.numerics.compiler import compiled
 from mlclf.numerics.threads import check_interrupt
 from mlclf.svm.certificate import Certificate, certify
 from mlclf.svm.fast import costs
@@ -30,7 +30,6 @@ ROUGH_TARGETS = 0.5, 0.17  # violations at which to see who has settled
 SAMPLE = 4  # shrinking starts with one example in so many
 WIDEST_SLACK = 0.3  # a margin this far on the right side has settled
 MOSTLY = 0.8  # if more than this share are unsettled, none are set aside
-BISECTIONS = 30  # the most, in choosing the newcomers
 
 
 class WorkingSets:
@@ -67,6 +66,8 @@ class WorkingSets:
             return self.steps > before
         while self.shrinking and self.rough:
             self._visit_active(self.cache, max(self.rough.pop(0), epsilon))
+            if np.count_nonzero(self.a) * n < problem.space.capacity:
+                self.shrinking, self.active = False, np.arange(n)  # their rows will fit
             self.certificate()
         self._visit_active(self.cache, epsilon)
         return self.steps > before
@@ -152,7 +153,6 @@ class WorkingSets:
         self.a[active], self.E[active], self.travel[active] = a, E, travel
 
 
-@compiled()
 def working_set(
     E: Floats,
     a: Floats,
@@ -166,66 +166,20 @@ def working_set(
 
     Keeping the free ones stops one set from undoing the work of the one before.
     """
-    n, free = len(a), 0
-    for i in previous:
-        free += (low[i] < a[i]) & (a[i] < high[i])
-    chosen, credit, total = np.zeros(n, np.int64), 0, 0.0
-    kept = min(free, MOST_KEPT)
-    for i in previous:
-        if low[i] < a[i] < high[i]:
-            credit += kept  # if they are too many, keep evenly spaced ones
-            if credit >= free:
-                chosen[i], credit, total = 1, credit - free, total - E[i]
-
-    # A violator's -E is on the wrong side of b, which the free ones estimate.
-    b = 0.0
-    if intercept and kept:
-        b = total / kept
+    free = previous[((low < a) & (a < high))[previous]]
+    if len(free) > MOST_KEPT:  # keep evenly spaced ones
+        free = free[np.arange(MOST_KEPT) * len(free) // MOST_KEPT]
+    rising, falling = np.where(a < high, -E, -np.inf), np.where(a > low, E, -np.inf)
+    b = 0.0  # a violator's -E is on the wrong side of b, which the free ones estimate
+    if intercept and len(free):
+        b = -E[free].sum() / len(free)
     elif intercept:
-        top, bottom = -np.inf, np.inf
-        for i in range(n):
-            top = max(top, -E[i] if a[i] < high[i] else -np.inf)
-            bottom = min(bottom, -E[i] if a[i] > low[i] else np.inf)
-        b = (top + bottom) / 2
-    push = np.empty(n)
-    for sign in (1.0, -1.0):
-        wall = high if sign > 0 else low
-        for i in range(n):
-            movable = (a[i] != wall[i]) & (chosen[i] == 0)
-            push[i] = -sign * (E[i] + b) * movable
-        _choose_largest(push, newcomers, chosen)
-
-    size = 0
-    for i in range(n):  # overwrite the marks with their positions
-        mark, chosen[size] = chosen[i], i
-        size += mark
-    return chosen[:size]
-
-
-@compiled()
-def _choose_largest(values: Floats, most: int, chosen: Integers) -> None:
-    """Mark the largest positive values: `most` of them, or a few less.
-
-    Counting those above a cut is far quicker than sorting, so the cut is bisected.
-    """
-    cut = too_low = too_high = 0.0
-    for value in values:
-        too_high = value if value > too_high else too_high
-    room = most
-    for _ in range(BISECTIONS):
-        count = 0
-        for i in range(len(values)):
-            count += values[i] > cut
-        if count > most:
-            too_low = cut
-        else:
-            too_high, room = cut, most - count
-            if room < most / 5 or cut == 0:
-                too_low = cut
-                break
-        cut = (too_low + too_high) / 2
-    for i in range(len(values)):
-        if values[i] > too_high:
-            chosen[i] = 1
-        elif values[i] > too_low and room > 0:  # ties share what room is left
-            chosen[i], room = 1, room - 1
+        b = (rising.max() - falling.max()) / 2
+    chosen = np.zeros(len(a), bool)
+    chosen[free], rising[free], falling[free] = True, -np.inf, -np.inf
+    for push, level in (rising, b), (falling, -b):
+        worst = np.flatnonzero(push > level)
+        if len(worst) > newcomers:
+            worst = worst[push[worst].argpartition(-newcomers)[-newcomers:]]
+        chosen[worst] = True
+    return np.flatnonzero(chosen)
