@@ -212,7 +212,7 @@ class LinearDiscriminant(Discriminant):
             white = self._whiten(X[rows], self._varying(self._centre))
             return cdist(white, self._white_means, "sqeuclidean")
 
-        squares = stack_blocks(measure, X.shape, BLOCK, FEWEST_ROWS)
+        squares = stack_blocks(len(self._mu), measure, X.shape, BLOCK, FEWEST_ROWS)
         return self._whiten.log_peak - squares / 2
 
     def _scores(self, X: Any) -> Floats:

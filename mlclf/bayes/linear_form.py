@@ -29,11 +29,11 @@ class LinearForm:
         if min(term.min() for term in terms) == -np.inf:
             self.vetoes = _linear(*(np.isinf(term) * 1.0 for term in terms))
             terms = [np.where(np.isinf(term), 0.0, term) for term in terms]
-        self.W, self.b = _linear(*terms)
+        self.W, self.log_p_of_zeros = _linear(*terms)
 
     def __rmatmul__(self, X: Reading) -> Floats:
         z = X @ self.W
-        z += self.b
+        z += self.log_p_of_zeros
         if self.vetoes is not None:
             W, b = self.vetoes
             z[Reading(X.X, is_present) @ W + b > 0] = -np.inf
@@ -46,7 +46,7 @@ class LinearForm:
                 "This model has a probability of 0, so its weights are not finite. "
                 "Set alpha above 0."
             )
-        return self.W.T, self.b
+        return self.W.T, self.log_p_of_zeros
 
 
 def _linear(logs: Floats, *zeros: Floats) -> tuple[Floats, Floats]:

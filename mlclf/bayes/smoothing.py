@@ -44,14 +44,14 @@ def smooth(N: ArrayLike, alpha: float = 1.0) -> Floats:
 def _smooth(N: Floats, alpha: float, V: int, order: Any = "K") -> Floats:
     """θ_km = (N_km + α) / (N_k + αV), where N_k is the sum of N_km over m."""
     with np.errstate(over="ignore"):
-        total = N.sum(axis=-1, keepdims=True) + alpha * V
-    if total.max() == np.inf:
+        N_k = N.sum(axis=-1, keepdims=True)
+    if float(N_k.max()) + alpha * V == np.inf:
         raise ValueError("The counts and alpha are too large: their sum is infinite.")
+    if alpha == 0 and not N_k.all():  # 0 / 0, whose limit is 1 / V
+        N, N_k = N + (N_k == 0), N_k + V * (N_k == 0)
+
     theta = np.add(N, alpha, order=order)
-    if alpha == 0 and not total.all():  # 0 / 0, whose limit is 1 / V
-        theta += total == 0
-        total = np.where(total == 0, V, total)
-    theta /= total
+    theta /= N_k + alpha * V
     return theta
 
 

@@ -8,16 +8,17 @@ from scipy import sparse
 
 from mlclf.arrays import Floats, unmasked
 from mlclf.checks.parameters import check_number
+from mlclf.linear import objective
 from mlclf.linear.fast.products import Products, with_ones
 from mlclf.linear.loss import CrossEntropy, Outcomes
 from mlclf.linear.objective import Point, Problem
-from mlclf.linear.penalty import Rescaled, Ridge
+from mlclf.linear.penalty import Ridge
+from mlclf.linear.rescaled import Rescaled
 
 
 def _point(
     W: ArrayLike, b: ArrayLike, X: Any, y: ArrayLike, C: float, sample_weight: Any
-) -> tuple[Point, float]:
-    """The point, and the number by which its objective has been divided."""
+) -> Point:
     check_number("C", C, above=0, allow_inf=True)
     W, b, y = unmasked("W", W), unmasked("b", b), unmasked("y", y, None)
     X = sparse.csr_array(X) if sparse.issparse(X) else unmasked("X", X)
@@ -39,10 +40,12 @@ def _point(
             f"y must hold class positions from 0 to {len(W) - 1}. Get them from labels "
             "with numpy.unique(labels, return_inverse=True)."
         )
-    penalty = Rescaled(Ridge(), np.ones(W.shape[1]), 1 / C, has_intercept=True)
-    outcomes = Outcomes(y.astype(np.intp), s, len(W))
+    # With C among the examples' weights, the objective is J itself and not J / C.
+    factor, Cs = (0.0, s) if np.isinf(C) else (1.0, C * s)
+    penalty = Rescaled(Ridge(), np.ones(W.shape[1]), factor, has_intercept=True)
+    outcomes = Outcomes(y.astype(np.intp), Cs, len(W))
     problem = Problem(Products(with_ones(X), len(W)), outcomes, CrossEntropy, penalty)
-    return Point(problem, np.column_stack([W, b])), 1.0 if np.isinf(C) else float(C)
+    return Point(problem, np.column_stack([W, b]))
 
 
 def softmax_objective(
@@ -77,8 +80,7 @@ def softmax_objective(
     >>> round(softmax_objective(np.zeros((3, 1)), np.zeros(3), [[2.0]], [0]), 4)
     1.0986
     """
-    point, C = _point(W, b, X, y, C, sample_weight)
-    return C * point.J
+    return objective.softmax_objective(_point(W, b, X, y, C, sample_weight))
 
 
 def softmax_gradient(
@@ -114,8 +116,8 @@ def softmax_gradient(
     >>> dW.ravel(), db
     (array([-1.,  1.]), array([-0.5,  0.5]))
     """
-    point, C = _point(W, b, X, y, C, sample_weight)
-    return C * point.g[:, :-1], C * point.g[:, -1]
+    g = objective.softmax_gradient(_point(W, b, X, y, C, sample_weight))
+    return g[:, :-1], g[:, -1]
 
 
 def softmax_hessian(
@@ -153,7 +155,7 @@ def softmax_hessian(
            [-1.  , -0.5 ,  1.  ,  0.5 ],
            [-0.5 , -0.25,  0.5 ,  0.25]])
     """
-    point, C = _point(W, b, X, y, C, sample_weight)
+    point = _point(W, b, X, y, C, sample_weight)
     K, problem = len(point.W1), point.problem
     H = point.loss.hessian(problem.data.X1, np.arange(K))
-    return C * (H + np.diag(np.tile(problem.penalty.ridge, K)))
+    return H + np.diag(np.tile(problem.penalty.ridge, K))

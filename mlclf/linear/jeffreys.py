@@ -75,7 +75,8 @@ def minimise_firth(
         delta, decrement = point.newton_step(min(ROUGHEST, relative**0.5))
         relative = abs(decrement) / size
         slack = NEAR * size * (relative < NEAR)  # a gain that rounding in det H hides
-        eta, point = line_search(point, partial(point.moved, delta), decrement, slack)
+        along = partial(point.moved, delta)  # a longer step could leap to another dip
+        eta, point = line_search(point, along, decrement, slack, longest=1)
         if progress is not None:
             progress(t, point.J, relative)
         if relative < CONVERGED or eta == 0:

@@ -47,6 +47,15 @@ class Outcomes:
         return np.flatnonzero(np.arange(self.K) != self.totals.argmax())
 
 
+def _own_and_others(A: Floats, own: Integers) -> tuple[Floats, Floats]:
+    """For each example, its own class's entry of A, and the sum of the others'."""
+    entries = A.take(own)
+    A.ravel()[own] = 0.0
+    others = A.sum(axis=0)
+    A.ravel()[own] = entries
+    return entries, others
+
+
 class CrossEntropy:
     """ℓᵢ = lse(zᵢ) - zᵢ[yᵢ], with P = softmax(Z).
 
@@ -60,21 +69,18 @@ class CrossEntropy:
         shifted = np.subtract(Z, Z.max(axis=0), order="C")  # so exp cannot overflow
         z_own = shifted.take(own)
         exp_Z = np.exp(shifted, out=shifted)
-        exp_own = exp_Z.take(own)
-        exp_Z.ravel()[own] = 0.0
-        exp_others = exp_Z.sum(axis=0)
-        exp_Z.ravel()[own] = exp_own
-
+        exp_own, exp_others = _own_and_others(exp_Z, own)
         total = exp_own + exp_others
-        self.P, self.p_others = np.divide(exp_Z, total, out=exp_Z), exp_others / total
+        self.P = np.divide(exp_Z, total, out=exp_Z)  # softmax(Z)
+        self.p_others = exp_others / total  # 1 - p, for the own class
         log_sum_exp = np.log1p(exp_others + (exp_own - 1.0))  # log(total)
         self.E = float(s @ (log_sum_exp - z_own))
 
     @cached_property
     def P_minus_Y(self) -> Floats:
         """The gradient of each ℓᵢ, times its weight sᵢ."""
-        P_minus_Y = self.P.copy()
-        P_minus_Y.ravel()[self.own] = -self.p_others
+        P_minus_Y, p_own_minus_1 = self.P.copy(), -self.p_others
+        P_minus_Y.ravel()[self.own] = p_own_minus_1  # Y is 1 there, and 0 elsewhere
         return np.multiply(self.s, P_minus_Y, out=P_minus_Y)
 
     @cached_property

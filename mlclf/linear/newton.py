@@ -30,7 +30,7 @@ class Step:
     delta: Floats
     dZ: Floats  # the change in the scores
     decrement: float  # -g·δ: twice the fall in J, if J were quadratic
-    gap: float  # a forecast of the duality gap after it
+    forecast_gap: float  # the duality gap to expect after it
 
 
 def minimise(
@@ -42,14 +42,14 @@ def minimise(
     for t in range(1, max_iter + 1):
         allowed = point.J * tol / (1 + tol)
         step = newton_step(point, steering, allowed)
-        if step.gap <= allowed:  # only then is the proof worth its cost
+        if step.forecast_gap <= allowed:  # only then is the proof worth its cost
             bound = max(bound, lower_bound(point, step.dZ, steering.near_rounding))
         point = take(point, step, steering)
 
         last = t == max_iter or steering.stalled
         if last:
             bound = max(bound, last_lower_bound(point))
-        gap = max(point.J / bound - 1, 0.0)
+        gap = max((point.J - bound) / bound, 0.0)
         if progress is not None:  # until the proof, show what the gradients can prove
             progress(t, point.J, min(gap, point.J / last_lower_bound(point) - 1))
         if (gap <= tol and steering.kept_zeros) or last:
@@ -62,12 +62,12 @@ def newton_step(point: Point, steering: Steering, allowed: float = 0.0) -> Step:
     check_interrupt()
     W1, g, R = point.W1, point.g, point.problem.penalty
     H = Hessian(point, R.ridge + steering.damping)
-    if not R.is_smooth:  # g is the loss's gradient alone: see `proximal`
-        delta, leftover = steering.solve_with_corners(H, allowed)
-    elif steering.affords_inverse:
+    if R.is_smooth and steering.affords_inverse:
         delta, leftover = H.inverse()(-g), 0.0
-    else:
+    elif R.is_smooth:
         delta, leftover = steering.iterate(H, -g, allowed)
+    else:  # g is the loss's gradient alone: see `proximal`
+        delta, leftover = steering.solve_with_corners(H, allowed)
     decrement = -inner(g, delta)
     if not R.is_smooth:
         decrement += R.value(W1) - R.value(W1 + delta)
@@ -92,7 +92,11 @@ def take(start: Point, step: Step, steering: Steering) -> Point:
 
 
 def line_search(
-    start: Any, along: Callable[[float], Any], decrement: float, rounding: float
+    start: Any,
+    along: Callable[[float], Any],
+    decrement: float,
+    rounding: float,
+    longest: float = LONGEST,
 ) -> tuple[float, Any]:
     """The step size η, and the point there: 1 if it can, halved until J falls enough.
 
@@ -101,7 +105,7 @@ def line_search(
     """
     eta, best = 1.0, along(1.0)
     if FLATTENING * decrement + rounding < start.J - best.J:
-        while eta < LONGEST and (trial := along(2 * eta)).J < best.J:
+        while eta < longest and (trial := along(2 * eta)).J < best.J:
             eta, best = 2 * eta, trial
     while not start.J - best.J + rounding >= ARMIJO * eta * decrement:
         eta /= 2 if eta > SHORT else 16

@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike
 from mlclf.arrays import Floats, LinearMap
 from mlclf.linear.fast.products import Products, cast
 from mlclf.linear.loss import Loss, Outcomes
-from mlclf.linear.penalty import Rescaled
+from mlclf.linear.rescaled import Rescaled
 from mlclf.numerics.solving import FLOOR, cholesky, cholesky_solve
 
 
@@ -99,7 +99,7 @@ class Hessian:
         A = loss.unshifted(np.eye(rows)).take(loss.free, axis=1)
         H = loss.hessian(self.point.problem.data.X1, loss.free)
         same_feature = np.einsum("kmcm->kcm", H.reshape(2 * (len(loss.free), width)))
-        same_feature += (A.T @ A)[:, :, None] * self.ridge  # a view of H
+        same_feature += (A.T @ A)[:, :, None] * self.ridge  # adds the penalty's to H
         return H, A
 
 

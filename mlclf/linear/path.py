@@ -12,12 +12,14 @@ from mlclf.arrays import Floats, unmasked
 from mlclf.checks.parameters import check_number
 from mlclf.convergence import warn_if_short
 from mlclf.linear.objective import without_features
+from mlclf.linear.penalty import Ridge
 from mlclf.linear.regression import Penalised
 
 STEPS = 50  # values of C in a path, unless they are given
 # The ratio of the last to the first. With few rows, the later fits differ little.
 RIDGE_SPAN, LASSO_SPAN, WIDE_LASSO_SPAN = 1e8, 1e4, 1e3
 FIRST_CURVATURE = 0.01  # of C E, beside the ridge's 1: the weights have barely moved
+VAST = 1e100  # a C at which any penalty with a corner has let some weight go
 DESIGN_SPAN = 1e8  # the factor in C, either way, over which one design serves
 
 
@@ -52,7 +54,8 @@ class WarmFits:
         nearest, next_nearest = (self._starts[other] for other in near)
         ahead = np.clip((log_C - near[0]) / (near[0] - near[1]), -1, 1)
         start = nearest + ahead * (nearest - next_nearest)
-        return start if self._model.l1_ratio == 0 else start * (start * nearest > 0)
+        is_smooth = type(self._prepared[2].penalty) is Ridge
+        return start if is_smooth else start * (start * nearest > 0)
 
     def usual_Cs(self) -> Floats:
         """Values of C that rise from where the weights are just leaving zero."""
@@ -65,10 +68,13 @@ class WarmFits:
         if not slope.any():  # the weights are zero at any C
             return np.geomspace(1 / LASSO_SPAN, 1, STEPS)
         first = FIRST_CURVATURE * penalty.one_over_C / curvature.max() * (1 - r)
-        if r / slope.max() < first:
+        corner = r / slope.max()  # the C at which the first weight leaves zero
+        if (reach := penalty.reach(-VAST * point.g)) < 1:
+            corner, first = VAST * reach, 0.0
+        if corner < first:
             return first * np.geomspace(1, RIDGE_SPAN, STEPS)
         span = LASSO_SPAN if X.shape[0] > X.shape[1] else WIDE_LASSO_SPAN
-        return r / slope.max() * (1 - 1e-9) * np.geomspace(1, span, STEPS)
+        return corner * (1 - 1e-9) * np.geomspace(1, span, STEPS)
 
 
 class Path(NamedTuple):

@@ -11,7 +11,11 @@ from mlclf.arrays import EPS, Floats, inner
 
 
 class Penalty(ABC):
-    """A convex function of the weights W, one column a feature, that is 0 at W = 0."""
+    """A convex function of the weights W that is least, and 0, at W = 0.
+
+    W has a column for each feature of X, and the penalty is a sum over those columns.
+    To forbid some weights, such as negative ones, give them an infinite `value`.
+    """
 
     @abstractmethod
     def value(self, W: Floats) -> float:
@@ -68,41 +72,3 @@ class ElasticNet(Penalty):
 def soft_threshold(V: Floats, threshold: Floats | float) -> Floats:
     """Move each entry towards zero by `threshold`, and stop there."""
     return V - np.clip(V, -threshold, threshold)
-
-
-class Rescaled(Penalty):
-    """``R(W1 * unit) / C``: the penalty for rescaled features, and free intercepts.
-
-    A `Ridge` is smooth, and ``ridge * W1`` is then its gradient. Any other penalty has
-    a `ridge` of zeros, and is left to the proximal step.
-    """
-
-    def __init__(
-        self, plain: Penalty, unit: Floats, one_over_C: float, has_intercept: bool
-    ) -> None:
-        self.plain, self.unit, self.one_over_C = plain, unit, one_over_C
-        self.has_intercept, self.is_smooth = has_intercept, type(plain) is Ridge
-        self.ridge = np.zeros(len(unit) + has_intercept)
-        self.features = np.s_[:, : len(unit)]
-        if self.is_smooth:
-            self.ridge[: len(unit)] = (one_over_C**0.5 * unit) ** 2
-
-    def value(self, W: Floats) -> float:
-        if self.is_smooth:
-            return 0.5 * inner(W, self.ridge * W)
-        return self.one_over_C * self.plain.value(W[self.features] * self.unit)
-
-    def prox(self, V: Floats, eta: Floats) -> Floats:
-        W, unit = V.copy(order="K"), self.unit
-        eta = eta[: len(unit)] * self.one_over_C * unit * unit
-        W[self.features] = self.plain.prox(V[self.features] * unit, eta) / unit
-        return W
-
-    def conjugate(self, U: Floats) -> float:
-        return self.one_over_C * self.plain.conjugate(self._plain(U))
-
-    def reach(self, U: Floats) -> float:
-        return 1.0 if self.is_smooth else self.plain.reach(self._plain(U))
-
-    def _plain(self, U: Floats) -> Floats:
-        return U[self.features] / (self.one_over_C * self.unit)

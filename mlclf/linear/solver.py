@@ -14,7 +14,8 @@ from mlclf.linear.likelihood import maximise_likelihood
 from mlclf.linear.loss import CrossEntropy, LogisticLoss, Outcomes
 from mlclf.linear.newton import minimise
 from mlclf.linear.objective import Point, Problem, without_features
-from mlclf.linear.penalty import ElasticNet, Penalty, Rescaled, Ridge
+from mlclf.linear.penalty import ElasticNet, Penalty, Ridge
+from mlclf.linear.rescaled import Reordered, Rescaled
 from mlclf.numerics.threads import own_threads
 
 LIMIT = 1e200  # on C Σ sᵢ times a feature's squared range, and on the weights' ratio
@@ -61,13 +62,16 @@ class Solver:
         typical = np.median(s) if s.max() > HEAVY * s.min() else s.max()
         self.ordinary = min(HEAVY * float(typical) * len(s) / self.total, 1.0)
         self.outcomes = Outcomes(y, s / self.total, int(y.max()) + 1)
-        is_ridge = type(penalty) is Ridge
+        is_ridge, is_ours = type(penalty) is Ridge, type(penalty) in (Ridge, ElasticNet)
         # Two rows of weights that mirror each other, -w/2 and w/2, are the log-odds w.
-        self.mirrored = rows == 2 and type(penalty) in (Ridge, ElasticNet)
+        self.mirrored = rows == 2 and is_ours
         self.loss = LogisticLoss if rows == 1 or self.mirrored else CrossEntropy
         # A feature of this size has a ridge of 1, and none is scaled up beyond that.
         least = C**-0.5 * self.total**-0.5
         self.design = make_design(X, s, fit_intercept, least, is_ridge and np.inf > C)
+        if not is_ours:
+            features = self.design.used[self.design.column.argsort()]
+            self.penalty = Reordered(penalty, features, X.shape[1])
         self.data = Products(self.design.X1, 1 if self.mirrored else rows)
 
     def problem(self, C: float) -> Problem:

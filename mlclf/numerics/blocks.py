@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mlclf.arrays import Floats
 from mlclf.numerics.threads import map_on_threads, own_threads
 
 TASK = 2**21  # entries of a table that are worth a thread
@@ -47,10 +48,13 @@ def in_blocks(
         return combine(map_on_threads(combine, runs))
 
 
-def _stacked(parts: Iterable[Any]) -> Any:
-    parts = list(parts)
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
 sum_blocks = partial(in_blocks, partial(reduce, iadd))
-stack_blocks = partial(in_blocks, _stacked)
+
+
+def stack_blocks(
+    width: int, work: Callable[[slice], Floats], shape: tuple[int, ...], *sizes: int
+) -> Floats:
+    """`in_blocks`, for work that gives so many numbers for each row of its block."""
+    stack = np.empty((shape[0], width))
+    in_blocks(list, lambda rows: np.copyto(stack[rows], work(rows)), shape, *sizes)
+    return stack

@@ -62,13 +62,20 @@ def own_threads(worthwhile: bool = True) -> Iterator[None]:
     if not (worthwhile and _cores.acquire(blocking=False)):
         yield
         return
+    counts = []
     try:
-        _thread.counts = [library.num_threads for library in _blas().lib_controllers]
+        _thread.counts = counts = [blas.num_threads for blas in _blas().lib_controllers]
         _limit_blas()
         yield
     finally:
-        _limit_blas(vars(_thread).pop("counts", ()))
-        _cores.release()
+        try:
+            _limit_blas(counts)
+        except KeyboardInterrupt:  # it must not leave BLAS on one thread for good
+            _limit_blas(counts)
+            raise
+        finally:
+            _thread.counts = [1]
+            _cores.release()
 
 
 def _spare_cores() -> int:

@@ -62,15 +62,15 @@ def duality_gap(
     """
     J, J_minus_D, violation, most_rounding = penalty, mismatch**2 / 2, 0.0, 0.0
     for i in range(len(lam)):
-        most, least = inside[i] + rounding[i], inside[i] - rounding[i]
-        if least > 0:
-            J += upper[i] * least
-        if most > 0:  # it has slack, so lam should be at its upper bound
-            J_minus_D += (upper[i] - lam[i] + shrink * lam[i]) * most
+        xi_most, xi_least = inside[i] + rounding[i], inside[i] - rounding[i]
+        if xi_least > 0:
+            J += upper[i] * xi_least
+        if xi_most > 0:  # it has slack, so lam should be at its upper bound, C
+            J_minus_D += (upper[i] - lam[i] + shrink * lam[i]) * xi_most
         if lam[i] < upper[i]:
             violation = max(violation, inside[i])
         if lam[i] > 0:  # it should not be beyond its margin
-            J_minus_D += lam[i] * max(-least, 0.0)
+            J_minus_D += lam[i] * max(-xi_least, 0.0)
             violation = max(violation, -inside[i])
             most_rounding = max(most_rounding, rounding[i])
     D = J - J_minus_D

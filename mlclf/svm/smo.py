@@ -115,7 +115,8 @@ def smo(problem: Dual, a: Floats, tol: float) -> Iterator[Certificate]:
     `WorkingSets` takes the steps on a few hundred examples at a time. This ends when
     they stall, or have used about the time that Newton's method would need.
     """
-    sets = WorkingSets(problem, a, take_steps)
+    E = problem.space.scores(problem.space.weights(a)) - problem.y
+    sets = WorkingSets(problem, a, E, take_steps)
     epsilon = first_epsilon(len(a), tol)
     while True:
         moved = sets.advance(epsilon)

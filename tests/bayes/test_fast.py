@@ -100,6 +100,18 @@ def test_sparse_counts_need_no_matrix_of_the_classes():
     assert peak(lambda: model.fit(X, labels)) < 8 * 5000 * 200 / 10
 
 
+@pytest.mark.large
+@pytest.mark.parametrize(
+    "name", ["GaussianNB", "MultinomialNB", "QuadraticDiscriminant"]
+)
+def test_blocks_hold_no_second_table_of_rows_by_classes(name):
+    X, labels = rng.random((100_000, 16)), np.arange(100_000) % 30
+    model, table = getattr(mlclf, name)().fit(X, labels), 8 * 100_000 * 30
+    model.predict(X[:1000])
+    assert peak(lambda: model.fit(X, labels)) < 0.6 * table
+    assert peak(lambda: model.predict_joint_log_proba(X)) < 1.5 * table
+
+
 def test_a_few_categories_are_summed_with_no_matrix(spy):
     X = rng.integers(0, 3, (3000, 2))
     model, forms = mlclf.CategoricalNB().fit(X[:60], y), spy(categorical, "LinearForm")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
@@ -166,6 +167,46 @@ def test_a_new_penalty_is_one_class(container):
     found = excess(model, lambda W: cp.sum(cp.norm(W, axis=0)), X, y)
     assert -1e-5 < found <= model.duality_gap_ <= 1e-6
     assert set(np.count_nonzero(model.coef_, axis=0)) == {0, 3}
+
+
+class PositiveRidge(Penalty):
+    """Σ c w² / 2, with a factor c for each feature, and no weight below zero."""
+
+    c = np.array([300, 1, 7, 1, 0.1, 30])
+
+    def value(self, W):
+        return np.inf if W.min() < 0 else (self.c * W**2).sum() / 2
+
+    def prox(self, V, eta):
+        return V.clip(0) / (1 + eta * self.c)
+
+    def conjugate(self, U):
+        return (U.clip(0) ** 2 / self.c).sum() / 2
+
+
+@containers
+@pytest.mark.parametrize("seed", range(4))
+def test_a_new_penalty_sees_the_features_where_the_user_put_them(seed, container):
+    X, y, rng = blobs(seed, 80, 6, 2, spread=0.5)
+    X *= rng.random(X.shape) < [0.3, 0, 0.5, 1, 0.7, 0.9]
+    X[:, 3] = 5
+    model = LogisticRegression(penalty=PositiveRidge(), tol=1e-10).fit(container(X), y)
+
+    def J(w1):
+        z = (2 * y - 1) * (X @ w1[:6] + w1[6])
+        return PositiveRidge().value(w1[:6]) + np.logaddexp(0, -z).sum()
+
+    bounds = [(0, None)] * 6 + [(None, None)]
+    best = minimize(J, np.zeros(7), bounds=bounds, tol=1e-14)
+    assert J(np.append(model.coef_, model.intercept_)) <= best.fun * (1 + 1e-10)
+    assert_allclose(model.coef_[0], best.x[:6], atol=1e-3)
+
+
+def test_a_new_penalty_s_path_starts_where_its_weights_leave_zero():
+    X, y, _ = blobs(0, 60, 4, 3, spread=0.4)
+    moved = coefficient_path(Grouped(), X, y).coefs.any(axis=(1, 2))
+    assert moved.tolist() == [False] + [True] * 49
+    assert not Grouped().fit(0 * X, y).coef_.any()
 
 
 @pytest.mark.parametrize("kind", [LogisticRegression, SoftmaxRegression])

@@ -1,5 +1,6 @@
 """Work spread over threads, and BLAS left as it was found."""
 
+from itertools import count
 from threading import Barrier, Event, get_ident
 
 import joblib
@@ -40,6 +41,24 @@ def test_an_error_reaches_the_caller_and_blas_gets_its_threads_back():
             map_on_threads(lambda i: 1 / i, range(4), True)
         assert blas_threads() == before
         assert map_on_threads(abs, [-1, -2], True) == [1, 2]
+
+
+@pytest.mark.parametrize("moment", [1, 2], ids=["taking", "giving back"])
+def test_an_interrupt_in_passing_the_threads_loses_none(moment, monkeypatch):
+    real, calls = threads._limit_blas, count(1)
+
+    def limit(*counts):
+        if next(calls) == moment:
+            raise KeyboardInterrupt
+        real(*counts)
+
+    monkeypatch.setattr(threads, "_limit_blas", limit)
+    with threadpool_limits(2):
+        before = blas_threads()
+        with pytest.raises(KeyboardInterrupt), own_threads():
+            pass
+        assert blas_threads() == before
+        assert not threads._cores.locked()
 
 
 @pytest.mark.parametrize("model", [LogisticRegression, Perceptron, SVM])

@@ -1,7 +1,6 @@
 """Each speed trick saves the work that it is there to save. Nothing here is timed."""
 
 from collections import Counter
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -81,14 +80,6 @@ def test_shrinking_spares_a_cache_that_is_too_small(work, monkeypatch):
     monkeypatch.setattr(working_sets, "CACHES_TO_SHRINK", np.inf)
     model.fit(*data)
     assert shrunk < 0.7 * work["kernel values"]
-
-
-def test_shrinking_ends_if_the_support_vectors_fit_in_the_cache(monkeypatch):
-    subsets = Mock(wraps=cache.RowCache.subset)
-    monkeypatch.setattr(cache.RowCache, "subset", lambda *both: subsets(*both))
-    model = SVM(100, "rbf", cache_size=25).fit(*blobs(4000, 2, apart=8))
-    assert model.duality_gap_ <= 1e-4
-    assert subsets.call_count == 1  # the sample
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

@@ -32,7 +32,7 @@ class DiagonalDistances:
             block = np.require(X[rows], requirements=["C", "W"])
             return _dense_squares(block, self.mu, self.scale)
 
-        return stack_blocks(measure, (len(X), self.mu.size), TASK // 2)
+        return stack_blocks(len(self.mu), measure, (len(X), self.mu.size), TASK // 2)
 
     @cached_property
     def _near_and_far(self) -> tuple[tuple[Floats, ...], tuple[Any, ...]]:

@@ -47,7 +47,7 @@ class Distances:
 
         # Whitened rows are dense, so they are made a few at a time.
         entries = TASK // 2 if looped else K * BLOCK
-        return stack_blocks(measure, (n, self.mu.size), entries, FEWEST_ROWS)
+        return stack_blocks(K, measure, (n, self.mu.size), entries, FEWEST_ROWS)
 
 
 @compiled(fastmath={"contract"})

@@ -54,27 +54,30 @@ class Reading(NamedTuple):
             N, (first, columns, values) = np.zeros((K, X.shape[1])), row_parts(X)
             _add_rows(read(values) if X.size else values, columns, first, y, s, N)
             return N
-        Y = _one_hot(y, s, K)
+
+        def add_up(rows: slice) -> Floats:
+            return _one_hot(y[rows], s[rows], K).T @ self._rows(rows)
+
         with np.errstate(over="ignore"):  # `smooth` refuses infinite counts
-            return sum_blocks(lambda i: Y[i].T @ self._rows(i), X.shape, BLOCK, 32 + K)
+            return sum_blocks(add_up, X.shape, BLOCK, 32 + K)
 
     def __matmul__(self, W: Any) -> Floats:
         X, read = self
         if not isinstance(W, np.ndarray):
             return NotImplemented
         if isinstance(X, np.ndarray):
-            return stack_blocks(lambda rows: self._rows(rows) @ W, X.shape, BLOCK)
+            return stack_blocks(W.shape[1], lambda i: self._rows(i) @ W, X.shape, BLOCK)
         X = copy(X)  # with the same arrays
         X.data = read(X.data) if X.size else X.data
         if "numba" not in sys.modules or X.size < FEW_ENTRIES:
             return X @ W
-        (first, columns, values), n = row_parts(X), X.shape[0]
+        (first, columns, values), n, K = row_parts(X), X.shape[0], W.shape[1]
 
         def multiply(rows: slice) -> Floats:
             return _multiply_rows(values, columns, first[rows.start : rows.stop + 1], W)
 
         # A non-zero costs a look-up for each class.
-        return stack_blocks(multiply, (n, 2 * X.size * W.shape[1] // n), TASK // 2)
+        return stack_blocks(K, multiply, (n, 2 * X.size * K // n), TASK // 2)
 
     def _rows(self, rows: slice) -> Floats:
         return np.asarray(self.read(self.X[rows]), dtype=np.float64)

@@ -5,10 +5,9 @@
   start small, as every example that moves costs a whole row of G.
 * *Shrinking.* When whole rows would not fit in the cache, the multipliers that have
   settled at a wall are set aside, and their errors are brought up to date afterwards.
-  It ends as soon as the support vectors prove so few that their rows do fit.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -35,13 +34,9 @@ MOSTLY = 0.8  # if more than this share are unsettled, none are set aside
 class WorkingSets:
     """The multipliers a and their errors E, as `take_steps` improves them."""
 
-    def __init__(
-        self, problem: Dual, a: Floats, take_steps: Callable[..., int]
-    ) -> None:
-        self.problem, self.a, self.take_steps = problem, a.copy(), take_steps
-        space, y, n = problem.space, problem.y, len(a)
-        warm = bool(a.any())
-        self.E = space.scores(space.weights(a)) - y if warm else -y
+    def __init__(self, problem: Dual, a: Floats, E: Floats, take_steps: Any) -> None:
+        self.problem, self.a, self.E, self.take_steps = problem, a.copy(), E, take_steps
+        space, y, n, warm = problem.space, problem.y, len(a), bool(a.any())
         self.steps, self.work = 0, 0.0
         self.cache = None  # for a problem that is too large to be one set
         if n > SMALL and isinstance(space, KernelSpace):
@@ -66,8 +61,6 @@ class WorkingSets:
             return self.steps > before
         while self.shrinking and self.rough:
             self._visit_active(self.cache, max(self.rough.pop(0), epsilon))
-            if np.count_nonzero(self.a) * n < problem.space.capacity:
-                self.shrinking, self.active = False, np.arange(n)  # their rows will fit
             self.certificate()
         self._visit_active(self.cache, epsilon)
         return self.steps > before
