@@ -28,7 +28,9 @@ print(unit * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 def _python(*arguments: Any, empty_cache: bool = False) -> bytes:
     cache = {"NUMBA_CACHE_DIR": str(new_folder())} if empty_cache else {}
-    return subprocess.check_output([sys.executable, *arguments], env=os.environ | cache)
+    # An installed package has its bytecode, so a checkout must keep its own too.
+    env = os.environ | cache | {"PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.check_output([sys.executable, *arguments], env=env)
 
 
 def _process(*arguments: Any, peer: Callable[[], Any] | None = None) -> Contest:

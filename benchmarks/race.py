@@ -16,7 +16,7 @@ from benchmarks.worker import PATIENCE, Timing, Worker
 CAP_FACTOR, SHORTEST_CAP, LONGEST_CAP = 10, 1.0, 15.0
 LOST = 1.2  # a setting this many times slower than the best peer's has lost
 GRACE = 0.15  # seconds more, in which a new process fills its caches
-REST = 0.03  # seconds in which the last library's idle threads stop spinning
+REST = 0.12  # seconds for the last library's idle threads to stop: 0.03 is too few
 ROUNDS = 5
 REPEAT_BUDGET = 1.5  # seconds of repeats for one entry
 SEARCHES_REPEATED = 2  # of the peers that tune: they are many, and slow

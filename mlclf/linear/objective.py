@@ -84,7 +84,9 @@ class Hessian:
         U, free = cholesky(H, FLOOR), self.point.loss.free
 
         def solve(g: Floats) -> Floats:
-            beta = cholesky_solve(U, g[free].ravel()).reshape(len(free), -1)
+            beta = cholesky_solve(U, g.take(free, axis=0).ravel()).reshape(
+                len(free), -1
+            )
             return (A @ beta).astype(dtype, copy=False)
 
         return solve
@@ -96,8 +98,11 @@ class Hessian:
         A gives the weights that sum to zero, so the pivot does not affect the penalty.
         """
         loss, (rows, width) = self.point.loss, self.point.W1.shape
-        A = loss.unshifted(np.eye(rows)).take(loss.free, axis=1)
         H = loss.hessian(self.point.problem.data.X1, loss.free)
+        if rows == 1:  # it is the log-odds already
+            H.flat[:: width + 1] += self.ridge
+            return H, np.ones((1, 1))
+        A = loss.unshifted(np.eye(rows)).take(loss.free, axis=1)
         same_feature = np.einsum("kmcm->kcm", H.reshape(2 * (len(loss.free), width)))
         same_feature += (A.T @ A)[:, :, None] * self.ridge  # adds the penalty's to H
         return H, A

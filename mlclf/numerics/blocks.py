@@ -30,22 +30,24 @@ def in_blocks(
     entries: int,
     fewest: int = 32,
 ) -> Any:
-    """``combine(map(work, row_blocks(...)))``, with runs of blocks shared by threads.
+    """`combine` the `work` on blocks like `row_blocks`. Threads take runs of them.
 
     The runs depend on the shape alone, so the cores do not change how a sum rounds.
     """
     n, d = shape
     if n * d <= min(entries, TINY) or n == 1:
         return work(slice(0, n))
-    blocks = row_blocks(shape, entries, fewest)
-    most = min(n * d // TASK, len(blocks), MOST_TASKS)
+    most = max(min(n * d // TASK, n // fewest, MOST_TASKS), 1)
+    count = 2 ** (most.bit_length() - 1)  # so that the cores get equal shares
+    step = max(fewest, entries // d)
+
+    def run(j: int) -> Any:
+        first, last = n * j // count, n * (j + 1) // count
+        cuts = pairwise([*range(first, last, step), last])
+        return combine(work(slice(*cut)) for cut in cuts)
+
     with own_threads():
-        if most < 2:
-            return combine(map(work, blocks))
-        count = 2 ** (most.bit_length() - 1)  # so that the cores get equal shares
-        cuts = pairwise(len(blocks) * j // count for j in range(count + 1))
-        runs = [map(work, blocks[start:end]) for start, end in cuts]
-        return combine(map_on_threads(combine, runs))
+        return combine(map_on_threads(run, range(count))) if count > 1 else run(0)
 
 
 sum_blocks = partial(in_blocks, partial(reduce, iadd))

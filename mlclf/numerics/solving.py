@@ -4,6 +4,8 @@ SciPy's linear algebra is slow to import, so it waits until a system needs solvi
 """
 
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +16,26 @@ GROWTH = 100  # of the jitter, after each failure
 LARGEST_JITTER = 1e3  # by now, little but the diagonal is left
 
 
+@cache
+def _routines(dtype: np.dtype) -> tuple[Any, Any, float]:
+    """In that precision: the factorisation, the triangular solve, and the rounding."""
+    from scipy.linalg import get_blas_funcs, get_lapack_funcs
+
+    eps = float(np.finfo(dtype).eps)
+    return get_lapack_funcs("potrf", (), dtype), get_blas_funcs("trsv", (), dtype), eps
+
+
 def cholesky(H: Floats, floor: float = 0.0, roundings: float = 32) -> Floats:
     """The upper factor U of H = UᵀU, in H's precision. H is left as it was.
 
     The diagonal gains `floor`, and then a jitter of so many `roundings`, which grows
     until H has a factor. Being relative, it mends collinear columns in any units.
     """
-    from scipy.linalg import lapack
-
-    factorise = lapack.dpotrf if H.dtype == np.float64 else lapack.spotrf
-    eps = float(np.finfo(H.dtype).eps)
+    factorise, _, eps = _routines(H.dtype)
     diagonal, jitter = np.abs(H.diagonal()) + floor, roundings * eps
     while jitter < LARGEST_JITTER:
         raised = H.copy()
-        raised.flat[:: len(H) + 1] = diagonal * (1 + jitter)
+        raised.ravel()[:: len(H) + 1] = diagonal * (1 + jitter)
         U, failed = factorise(raised.T, overwrite_a=True)
         if not failed:
             return U
@@ -37,9 +45,7 @@ def cholesky(H: Floats, floor: float = 0.0, roundings: float = 32) -> Floats:
 
 def cholesky_solve(U: Floats, g: Floats) -> Floats:
     """Solve UᵀU x = g for the vector x."""
-    from scipy.linalg import blas
-
-    triangular = blas.dtrsv if U.dtype == np.float64 else blas.strsv
+    _, triangular, _ = _routines(U.dtype)
     return triangular(U, triangular(U, g, trans=1))
 
 
