@@ -185,8 +185,8 @@ class LogisticRegression(TwoClasses, Penalised):
         r, from 0 to 1, which makes the penalty ``(1 - r)/2 ‖w‖² + r ‖w‖₁``. Above 0,
         some weights are exactly zero; which ones depends on the features' units.
     penalty : Penalty, optional
-        One of your own, in place of those two: an instance of a subclass of
-        ``mlclf.linear.penalty.Penalty``. Its fit is certified like any other.
+        One of your own: an instance of a subclass of ``mlclf.linear.penalty.Penalty``,
+        which has its ``value``, ``prox`` and ``conjugate``. The fit is still certified.
     fit_intercept : bool
         Whether to fit b, which is never penalised.
     class_weight : None, "balanced" or dict
@@ -242,8 +242,8 @@ class SoftmaxRegression(Penalised):
         r, from 0 to 1, which makes the penalty ``(1 - r)/2 ‖w‖² + r ‖w‖₁``. Above 0,
         some weights are exactly zero; which ones depends on the features' units.
     penalty : Penalty, optional
-        One of your own, in place of those two: an instance of a subclass of
-        ``mlclf.linear.penalty.Penalty``. Its fit is certified like any other.
+        One of your own: an instance of a subclass of ``mlclf.linear.penalty.Penalty``,
+        which has its ``value``, ``prox`` and ``conjugate``. The fit is still certified.
     fit_intercept : bool
         Whether to fit b, which is never penalised.
     class_weight : None, "balanced" or dict

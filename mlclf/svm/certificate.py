@@ -73,7 +73,7 @@ def duality_gap(
             J_minus_D += lam[i] * max(-xi_least, 0.0)
             violation = max(violation, -inside[i])
             most_rounding = max(most_rounding, rounding[i])
-    D = J - J_minus_D
+    D = J - J_minus_D if J_minus_D < J else 0.0  # both may be infinite
     gap = J_minus_D / D if D > 0 else np.inf
     return J, gap + 4 * EPS, violation, most_rounding
 
