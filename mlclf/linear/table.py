@@ -165,6 +165,7 @@ class CoefficientTable:
 
 def _ratio(ratio: float) -> str:
     """Three digits; near 1, enough to show two digits of the distance from it."""
+    ratio = float(f"{ratio:.10g}")  # or rounding error would choose the form of ½
     near = 0.5 < ratio < 2 and ratio != 1
     digits = int(np.clip(2 - np.log10(abs(ratio - 1)), 2, 8)) if near else 0
     return f"{ratio:.{max(digits, 2 + (ratio < 1))}f}" if near else f"{ratio:.3g}"

@@ -17,6 +17,7 @@ from mlclf import (
     coefficient_table,
     standard_errors,
 )
+from mlclf.linear.table import _ratio
 from tests.linear.reference import blobs, model_for
 
 COLUMNS = ["term", "class", "coef", "se", "z", "p", "low", "high", "odds_ratio"]
@@ -105,3 +106,9 @@ def test_what_has_no_table_says_what_has():
     frame = pd.DataFrame(X, columns=["a", "b"]).assign(site=7)
     with pytest.raises(ValueError, match="Column 'site' is constant"):
         coefficient_table(model.fit(frame, y), frame, y)
+
+
+@pytest.mark.parametrize(("ratio", "text"), [(0.5, "0.5"), (1, "1"), (2, "2")])
+@pytest.mark.parametrize("error", [-1e-14, 0, 1e-14])
+def test_rounding_error_does_not_change_how_a_ratio_is_written(ratio, text, error):
+    assert _ratio(ratio + error) == text
