@@ -51,7 +51,8 @@ def minimise(
             bound = max(bound, last_lower_bound(point))
         gap = max((point.J - bound) / bound, 0.0)
         if progress is not None:  # until the proof, show what the gradients can prove
-            progress(t, point.J, min(gap, point.J / last_lower_bound(point) - 1))
+            shown = max(bound, last_lower_bound(point))
+            progress(t, point.J, max(point.J / shown - 1, 0.0))
         if (gap <= tol and steering.kept_zeros) or last:
             break
     return point, gap, t

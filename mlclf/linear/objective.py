@@ -84,10 +84,8 @@ class Hessian:
         U, free = cholesky(H, FLOOR), self.point.loss.free
 
         def solve(g: Floats) -> Floats:
-            beta = cholesky_solve(U, g.take(free, axis=0).ravel()).reshape(
-                len(free), -1
-            )
-            return (A @ beta).astype(dtype, copy=False)
+            beta = cholesky_solve(U, g.take(free, axis=0).ravel())
+            return (A @ beta.reshape(len(free), -1)).astype(dtype, copy=False)
 
         return solve
 

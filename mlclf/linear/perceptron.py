@@ -100,27 +100,18 @@ class Perceptron(LinearClassifier):
             used: Integers = np.arange(d)
         else:
             X, used = without_empty_columns(X)
-        starts, columns, values = row_parts(X)
+        _, columns, values = table = row_parts(X)
         if max(values.max(initial=0), -values.min(initial=0)) > LIMIT:
             raise ValueError(f"X has values too large, beyond {LIMIT:g}: rescale it.")
         b = np.zeros(1 if K == 2 else K)
         W = np.zeros((len(b), len(used)), order="C" if columns is None else "F")
-        state = (
-            starts,
-            columns,
-            values,
-            targets.y,
-            targets.s,
-            W,
-            b,
-            bool(self.fit_intercept),
-        )
+        state = targets.y, targets.s, W, b, bool(self.fit_intercept)
         at_once = 1 if self.verbose else 1 + WORK_PER_CALL // (K * (X.size + n))
         done, mistakes, converged = 0, 0, False
         while done < self.max_iter and not converged:
             check_interrupt()
             allowed = int(min(at_once, self.max_iter - done))
-            passes, new, converged = run_passes(*state, allowed)
+            passes, new, converged = run_passes(*table, *state, allowed)
             done, mistakes = done + passes, mistakes + new
             if self.verbose:
                 print(f"pass {done:4d}   mistakes {new}", file=sys.stderr, flush=True)
