@@ -100,7 +100,7 @@ class Perceptron(LinearClassifier):
             used: Integers = np.arange(d)
         else:
             X, used = without_empty_columns(X)
-        _, columns, values = table = row_parts(X)
+        starts, columns, values = row_parts(X)
         if max(values.max(initial=0), -values.min(initial=0)) > LIMIT:
             raise ValueError(f"X has values too large, beyond {LIMIT:g}: rescale it.")
         b = np.zeros(1 if K == 2 else K)
@@ -111,7 +111,9 @@ class Perceptron(LinearClassifier):
         while done < self.max_iter and not converged:
             check_interrupt()
             allowed = int(min(at_once, self.max_iter - done))
-            passes, new, converged = run_passes(*table, *state, allowed)
+            passes, new, converged = run_passes(
+                starts, columns, values, *state, allowed
+            )
             done, mistakes = done + passes, mistakes + new
             if self.verbose:
                 print(f"pass {done:4d}   mistakes {new}", file=sys.stderr, flush=True)
